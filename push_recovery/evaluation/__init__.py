@@ -1,0 +1,1 @@
+"""The push protocol: trials through the real nodes, ratings and reports."""

@@ -1,0 +1,81 @@
+"""Finding shipped files, reading users' files and writing ours without ever losing one."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+
+from push_recovery.errors import UserError
+from push_recovery.records import parse
+
+T = TypeVar("T")
+
+DEFAULT_ROBOT = "valkyrie"
+MEGABYTE = 1_000_000
+
+
+def shipped_folder(name: str) -> Path:
+    """Return `models`, `urdf` or `config`, in a checkout or under the install prefix."""
+    package = Path(__file__).resolve().parent
+    roots = [package.parent, *(prefix / "share" / "push_recovery" for prefix in package.parents)]
+    return next(root for root in roots if (root / "package.xml").is_file()) / name
+
+
+def locate(name: str | Path, folder: str, suffix: str) -> Path:
+    """Return the file at the path `name`, or else the shipped one of that name."""
+    if Path(name).is_file():
+        return Path(name)
+    shipped = {path.stem: path for path in sorted(shipped_folder(folder).glob(f"*{suffix}"))}
+    if str(name).lower() in shipped:
+        return shipped[str(name).lower()]
+    raise UserError(
+        f"'{name}' is not a file. Give the path of a {suffix} file, or one of: {', '.join(shipped)}"
+    )
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Read a file of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > limit:
+        raise UserError(f"{path} is larger than the limit of {limit / MEGABYTE:g} MB")
+    return content
+
+
+def read_yaml(path: Path, cls: type[T]) -> T:
+    """Read a YAML file as a record."""
+    try:
+        data = yaml.safe_load(read_bytes(path, MEGABYTE // 4))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    return parse(cls, {} if data is None else data, path)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse an output path now, before the work whose result it would lose."""
+    if path.is_dir():
+        raise UserError(f"cannot write {path}: it is a folder")
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    """Replace a file, so that a crash or a full disk leaves the old one whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)

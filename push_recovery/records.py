@@ -1,0 +1,54 @@
+"""Validated, immutable records: the form of every setting and of everything stored in a file."""
+
+import dataclasses
+import typing
+from typing import Any, TypeVar, dataclass_transform
+
+import pydantic
+
+from push_recovery.errors import UserError
+
+T = TypeVar("T")
+
+_CONFIG = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+@dataclass_transform(frozen_default=True)
+def record(cls: type[T]) -> type[T]:
+    """Make a frozen dataclass that checks its fields, and refuses unknown ones and NaN."""
+    return typing.cast(type[T], pydantic.dataclasses.dataclass(cls, frozen=True, config=_CONFIG))
+
+
+def parse(cls: type[T], data: object, source: object) -> T:
+    """Build a record from plain data, or say which key of `source` is wrong and why."""
+    try:
+        return pydantic.TypeAdapter(cls).validate_python(data)
+    except pydantic.ValidationError as error:
+        problems = error.errors()
+    # A misspelt key also shows up as a missing one, and the misspelling is the cause.
+    unknown = [each for each in problems if each["type"] == "unexpected_keyword_argument"]
+    problem = (unknown or problems)[0]
+    key = ".".join(map(str, problem["loc"]))
+    if unknown:
+        choices = ", ".join(_keys_at(cls, problem["loc"][:-1]))
+        raise UserError(f"{source}: unknown key '{key}'. Valid keys: {choices}")
+    if problem["type"] == "dataclass_type":
+        reason = f"expected a mapping with the keys {', '.join(_keys_at(cls, problem['loc']))}"
+    else:
+        reason = problem["msg"].removeprefix("Value error, ")
+    raise UserError(f"{source}: {key}: {reason}" if key else f"{source}: {reason}")
+
+
+def to_plain(value: object) -> Any:
+    """Return a record as the dictionaries, lists and numbers that JSON and YAML hold."""
+    return pydantic.TypeAdapter(type(value)).dump_python(value, mode="json")
+
+
+def _keys_at(kind: Any, path: tuple[int | str, ...]) -> list[str]:
+    """Return the field names of the record that `path` leads to."""
+    for step in path:
+        if dataclasses.is_dataclass(kind):
+            kind = typing.get_type_hints(kind)[str(step)]
+        while not dataclasses.is_dataclass(kind) and typing.get_args(kind):  # a container of them
+            kind = next(each for each in typing.get_args(kind) if each is not str)
+    return [field.name for field in dataclasses.fields(kind)]

@@ -1,0 +1,117 @@
+"""Poses and primitive shapes. Lengths are in metres, angles in radians, frames by REP 103."""
+
+import itertools
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import PositiveFloat
+from transforms3d.euler import euler2mat, mat2euler
+
+from push_recovery.records import record
+
+Array = NDArray[np.float64]
+Vector = tuple[float, float, float]
+
+GRAVITY = 9.81  # m/s²
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def vector(values: ArrayLike) -> Vector:
+    """Return three numbers as the tuple that records hold."""
+    x, y, z = np.asarray(values, dtype=float).tolist()
+    return x, y, z
+
+
+def rotate(rotation: Array, vectors: Array) -> Array:
+    """Return R·v for rotations (..., 3, 3) and vectors (..., 3)."""
+    return np.einsum("...ij,...j->...i", rotation, vectors)
+
+
+def unrotate(rotation: Array, vectors: Array) -> Array:
+    """Return Rᵀ·v: world vectors, as the rotated frame sees them."""
+    return np.einsum("...ji,...j->...i", rotation, vectors)
+
+
+def length(vectors: Array) -> Array:
+    """Return the Euclidean norm along the last axis."""
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def heading(rotation: Array) -> Array:
+    """Return the yaw of a frame's x axis."""
+    return np.arctan2(rotation[..., 1, 0], rotation[..., 0, 0])
+
+
+def yaw_rotation(yaw: ArrayLike) -> Array:
+    """Return rotations (..., 3, 3) about the vertical."""
+    rotation = np.zeros((*np.shape(yaw), 3, 3))
+    rotation[..., 0, 0] = rotation[..., 1, 1] = np.cos(yaw)
+    rotation[..., 1, 0] = np.sin(yaw)
+    rotation[..., 0, 1] = -rotation[..., 1, 0]
+    rotation[..., 2, 2] = 1.0
+    return rotation
+
+
+@record
+class Pose:
+    """A frame within its parent, as URDF and SDF write it."""
+
+    xyz: Vector = (0.0, 0.0, 0.0)
+    rpy: Vector = (0.0, 0.0, 0.0)
+
+    @classmethod
+    def of(cls, position: ArrayLike, rotation: Array) -> Self:
+        """Return the pose with this position and rotation matrix."""
+        return cls(vector(position), vector(mat2euler(rotation)))
+
+    @property
+    def rotation(self) -> Array:
+        """The rotation matrix, from this frame to the parent."""
+        return euler2mat(*self.rpy)
+
+    def apply(self, points: ArrayLike) -> Array:
+        """Return points (..., 3) of this frame in the parent."""
+        return np.asarray(points) @ self.rotation.T + self.xyz
+
+    def __matmul__(self, child: "Pose") -> "Pose":
+        """Return the pose of `child`, given in this frame, in the parent."""
+        return Pose.of(self.apply(child.xyz), self.rotation @ child.rotation)
+
+
+@record
+class Box:
+    """A box, centred on its pose."""
+
+    size: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
+    pose: Pose = Pose()
+    kind: Literal["box"] = "box"
+
+    @property
+    def radius(self) -> float:
+        """How far the surface lies beyond the corners."""
+        return 0.0
+
+    @property
+    def corners(self) -> Array:
+        """The eight corners, in the link's frame."""
+        return self.pose.apply(np.array(list(itertools.product((-0.5, 0.5), repeat=3))) * self.size)
+
+
+@record
+class Capsule:
+    """All points within `radius` of a segment along z. With no length it is a sphere."""
+
+    radius: PositiveFloat
+    length: float = 0.0
+    pose: Pose = Pose()
+    kind: Literal["capsule"] = "capsule"
+
+    @property
+    def corners(self) -> Array:
+        """The segment's two ends, in the link's frame."""
+        return self.pose.apply(np.outer((-0.5, 0.5), UP) * self.length)
+
+
+Shape = Box | Capsule
+"""Either kind is the convex hull of its `corners`, grown by its `radius`."""

@@ -1,0 +1,104 @@
+"""What a robot is doing at one instant. Every array may have leading batch axes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from push_recovery.robot.description import Robot, link_poses
+from push_recovery.robot.geometry import GRAVITY, UP, Array, rotate
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The pose and motion of a frame, all expressed in the world."""
+
+    position: Array
+    rotation: Array
+    velocity: Array
+    angular_velocity: Array
+
+    def __getitem__(self, index: int | list[int]) -> "Frame":
+        """Pick from a stack of frames, whose axis comes after the batch axes."""
+        return Frame(
+            self.position[..., index, :],
+            self.rotation[..., index, :, :],
+            self.velocity[..., index, :],
+            self.angular_velocity[..., index, :],
+        )
+
+    def shifted(self, offset: Array) -> "Frame":
+        """Return the frame that rides on this one at `offset`, with the same axes."""
+        arm = rotate(self.rotation, offset)
+        velocity = self.velocity + np.cross(self.angular_velocity, arm)
+        return Frame(self.position + arm, self.rotation, velocity, self.angular_velocity)
+
+
+@dataclass(frozen=True)
+class JointState:
+    """Angles (rad), speeds (rad/s) and torques (N·m), in the order of `Robot.joint_names`."""
+
+    position: Array
+    velocity: Array
+    effort: Array
+
+
+@dataclass(frozen=True)
+class RobotState:
+    """Everything that a policy may observe."""
+
+    joints: JointState
+    pelvis: Frame
+    torso: Frame
+    soles: Frame
+    """A stack of two: left, right."""
+    com_position: Array
+    com_velocity: Array
+    sole_wrenches: Array
+    """The ground's force and torque on each sole, in the sole's frame, (..., 2, 6)."""
+
+    @classmethod
+    def from_links(cls, robot: Robot, links: Frame, joints: JointState, wrenches: Array) -> Self:
+        """Summarise the frames of all links."""
+        coms = links.shifted(robot.link_coms)
+        shares = robot.link_masses / robot.mass
+        return cls(
+            joints=joints,
+            pelvis=links[0],
+            torso=links[robot.link_index[robot.torso]],
+            soles=links[robot.foot_indices].shifted(robot.sole_offsets),
+            com_position=shares @ coms.position,
+            com_velocity=shares @ coms.velocity,
+            sole_wrenches=wrenches,
+        )
+
+
+def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
+    """Return the ground's wrench on each sole, from the shin's on each foot at the foot's origin.
+
+    As with a real ankle sensor, the foot's weight is accounted for and its acceleration is not.
+    """
+    feet = robot.foot_indices
+    weight = -GRAVITY * robot.link_masses[feet, None] * links.rotation[..., feet, 2, :]
+    force = -ankle_wrenches[..., :3] - weight
+    torque = -ankle_wrenches[..., 3:] - np.cross(robot.link_coms[feet], weight)
+    return np.concatenate([force, torque - np.cross(robot.sole_offsets, force)], axis=-1)
+
+
+def resting_links(robot: Robot, angles: Array) -> Frame:
+    """Return the frames of all links at these joint angles, with the pelvis at the origin."""
+    poses = link_poses(robot.links, dict(zip(robot.joint_names, angles, strict=True))).values()
+    position = np.array([pose.xyz for pose in poses])
+    still = np.zeros_like(position)
+    return Frame(position, np.array([pose.rotation for pose in poses]), still, still)
+
+
+def standing_state(robot: Robot) -> RobotState:
+    """Return the nominal stance, on level ground and facing along x."""
+    links = resting_links(robot, robot.stance)
+    soles = links[robot.foot_indices].shifted(robot.sole_offsets)
+    links.position[:] -= UP * soles.position[:, 2].min()
+    joints = JointState(robot.stance, np.zeros_like(robot.stance), np.zeros_like(robot.stance))
+    wrenches = np.zeros((2, 6))
+    wrenches[:, 2] = robot.weight / 2
+    return RobotState.from_links(robot, links, joints, wrenches)

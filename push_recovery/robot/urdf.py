@@ -1,0 +1,196 @@
+"""Reading and writing URDF that is made of hinges, fixed joints and primitive shapes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+
+import numpy as np
+from defusedxml import ElementTree
+
+from push_recovery.errors import UserError
+from push_recovery.files import MEGABYTE, read_bytes
+from push_recovery.robot.description import Inertial, Joint, Link
+from push_recovery.robot.geometry import Box, Capsule, Pose, Shape, Vector, vector
+
+MAX_BYTES = 5 * MEGABYTE
+MAX_LINKS = 1000
+INERTIA_ENTRIES = {
+    "ixx": (0, 0), "ixy": (0, 1), "ixz": (0, 2), "iyy": (1, 1), "iyz": (1, 2), "izz": (2, 2),
+}  # fmt: skip
+
+
+def read_urdf(path: Path) -> tuple[Link, ...]:
+    """Return a file's links: the root first, then depth first. Plugins and visuals are ignored."""
+    try:
+        root = ElementTree.fromstring(read_bytes(path, MAX_BYTES))
+    except (ParseError, ValueError, LookupError) as error:
+        raise UserError(f"{path} is not valid XML: {error}") from None
+    elements = root.findall("link")
+    if not 0 < len(elements) <= MAX_LINKS:
+        raise UserError(f"{path} has {len(elements)} links; a robot has 1 to {MAX_LINKS}")
+    joints = {_attribute(joint, "child", "link"): joint for joint in root.findall("joint")}
+    links = []
+    for element in elements:
+        try:
+            links.append(_read_link(element, joints.get(element.get("name", ""))))
+        except ValueError as error:
+            reason = " ".join(str(error).split())
+            raise UserError(f"{path}: link '{element.get('name')}': {reason}") from None
+    ordered = tree_order(links)
+    if len(ordered) != len(links) or len(root.findall("joint")) != len(links) - 1:
+        raise UserError(f"{path}: the links and joints do not form one tree")
+    return ordered
+
+
+def tree_order(links: Sequence[Link]) -> tuple[Link, ...]:
+    """Return the first root and everything that hangs on it, depth first."""
+    children: dict[str | None, list[Link]] = {}
+    for link in reversed(links):
+        children.setdefault(link.joint.parent if link.joint else None, []).append(link)
+    ordered, pending = [], children.get(None, [])[-1:]
+    while pending:
+        ordered.append(pending.pop())
+        pending += children.pop(ordered[-1].name, [])
+    return tuple(ordered)
+
+
+def _attribute(element: Element, child: str, name: str, default: str = "") -> str:
+    found = element.find(child)
+    return default if found is None else found.get(name, default)
+
+
+def _numbers(element: Element, child: str, name: str, default: str) -> list[float]:
+    """Return as many finite numbers as `default` has."""
+    text = _attribute(element, child, name, default)
+    numbers = [float(word) for word in text.split()]
+    if len(numbers) != len(default.split()) or not all(map(math.isfinite, numbers)):
+        raise ValueError(f'<{child} {name}="{text}"> needs {len(default.split())} finite numbers')
+    return numbers
+
+
+def _number(element: Element, child: str, name: str) -> float:
+    return _numbers(element, child, name, "0")[0]
+
+
+def _vector(element: Element, child: str, name: str, default: str = "0 0 0") -> Vector:
+    return vector(_numbers(element, child, name, default))
+
+
+def _read_origin(element: Element) -> Pose:
+    return Pose(_vector(element, "origin", "xyz"), _vector(element, "origin", "rpy"))
+
+
+def _read_link(element: Element, joint: Element | None) -> Link:
+    found = element.find("inertial")
+    inertial = Inertial() if found is None else _read_inertial(found)
+    return Link(
+        name=element.get("name", ""),
+        inertial=inertial,
+        shapes=tuple(map(_read_shape, element.findall("collision"))),
+        joint=None if joint is None else _read_joint(joint),
+        push_point=inertial.com,
+    )
+
+
+def _read_inertial(element: Element) -> Inertial:
+    inertia = np.zeros((3, 3))
+    for name, (row, column) in INERTIA_ENTRIES.items():
+        inertia[row, column] = inertia[column, row] = _number(element, "inertia", name)
+    centred = Inertial(_number(element, "mass", "value"), inertia=inertia.tolist())
+    return centred.moved(_read_origin(element))
+
+
+def _read_shape(element: Element) -> Shape:
+    """URDF has no capsule, so a cylinder stands for the capsule around it."""
+    pose = _read_origin(element)
+    if element.find("geometry/box") is not None:
+        return Box(_vector(element, "geometry/box", "size"), pose)
+    for kind in ("geometry/cylinder", "geometry/sphere"):
+        if element.find(kind) is not None:
+            return Capsule(_number(element, kind, "radius"), _number(element, kind, "length"), pose)
+    raise ValueError("collision shapes must be boxes, cylinders or spheres")
+
+
+def _read_joint(element: Element) -> Joint:
+    name, parent = element.get("name", ""), _attribute(element, "parent", "link")
+    if element.get("type") == "fixed":
+        return Joint(name, parent, _read_origin(element))
+    if element.get("type") != "revolute":
+        raise ValueError(f"joint '{name}' must be revolute or fixed")
+    axis = np.array(_vector(element, "axis", "xyz", "1 0 0"))
+    if not axis.any():
+        raise ValueError(f"joint '{name}' has no axis")
+    return Joint(
+        name,
+        parent,
+        _read_origin(element),
+        vector(axis / np.linalg.norm(axis)),
+        *(_number(element, "limit", each) for each in ("lower", "upper", "effort", "velocity")),
+        *(_number(element, "dynamics", each) for each in ("damping", "friction")),
+    )
+
+
+def words(numbers: float | Iterable[float]) -> str:
+    """Return numbers as URDF, SDF and MJCF write them."""
+    return " ".join(f"{number + 0.0:.10g}" for number in np.ravel(np.array(numbers)))
+
+
+def add_element(parent: Element, tag: str, **attributes: str | float | Iterable[float]) -> Element:
+    """Append an XML element whose attributes are text or numbers."""
+    texts = {key: each if isinstance(each, str) else words(each) for key, each in attributes.items()}
+    return SubElement(parent, tag, texts)
+
+
+def write_urdf(name: str, links: Sequence[Link]) -> str:
+    """Return the URDF of these links, drawn with their collision shapes."""
+    root = Element("robot", name=name)
+    add_element(add_element(root, "material", name="shell"), "color", rgba=(0.85, 0.86, 0.88, 1))
+    for link in links:
+        _write_link(add_element(root, "link", name=link.name), link)
+        if link.joint:
+            _write_joint(root, link.joint, link.name)
+    indent(root)
+    return tostring(root, encoding="unicode") + "\n"
+
+
+def _write_link(element: Element, link: Link) -> None:
+    if link.inertial.mass:
+        inertial = add_element(element, "inertial")
+        add_element(inertial, "origin", xyz=link.inertial.com)
+        add_element(inertial, "mass", value=link.inertial.mass)
+        entries = {name: link.inertial.inertia[i][j] for name, (i, j) in INERTIA_ENTRIES.items()}
+        add_element(inertial, "inertia", **entries)
+    for shape in link.shapes:
+        _write_shape(add_element(element, "collision"), shape)
+        drawn = [shape]
+        if isinstance(shape, Capsule) and shape.length:
+            drawn += [Capsule(shape.radius, pose=Pose(vector(end))) for end in shape.corners]
+        for part in drawn:
+            visual = add_element(element, "visual")
+            _write_shape(visual, part)
+            add_element(visual, "material", name="shell")
+
+
+def _write_shape(element: Element, shape: Shape) -> None:
+    add_element(element, "origin", xyz=shape.pose.xyz, rpy=shape.pose.rpy)
+    geometry = add_element(element, "geometry")
+    if isinstance(shape, Box):
+        add_element(geometry, "box", size=shape.size)
+    elif shape.length:
+        add_element(geometry, "cylinder", radius=shape.radius, length=shape.length)
+    else:
+        add_element(geometry, "sphere", radius=shape.radius)
+
+
+def _write_joint(root: Element, joint: Joint, child: str) -> None:
+    element = add_element(root, "joint", name=joint.name, type="fixed" if joint.fixed else "revolute")
+    add_element(element, "parent", link=joint.parent)
+    add_element(element, "child", link=child)
+    origin = joint.pose_at(joint.lower) if joint.fixed else joint.origin
+    add_element(element, "origin", xyz=origin.xyz, rpy=origin.rpy)
+    if not joint.fixed:
+        add_element(element, "axis", xyz=joint.axis)
+        limits = {"effort": joint.max_torque, "velocity": joint.max_speed}
+        add_element(element, "limit", lower=joint.lower, upper=joint.upper, **limits)
+        add_element(element, "dynamics", damping=joint.damping, friction=joint.friction)

@@ -1,0 +1,1 @@
+"""One small simulator interface, with Gazebo and MuJoCo behind it."""

@@ -1,0 +1,97 @@
+"""The robot as a MuJoCo model, and MuJoCo's arrays as the robot's state."""
+
+import itertools
+from collections.abc import Callable
+from xml.etree.ElementTree import Element, tostring
+
+import mujoco
+import numpy as np
+
+from push_recovery.robot.description import Link
+from push_recovery.robot.geometry import GRAVITY, Array, Box
+from push_recovery.robot.state import Frame
+from push_recovery.robot.urdf import add_element
+from push_recovery.simulation.interface import PHYSICS_RATE, World
+
+FIRST_LINK = 2
+"""The pelvis's body index: the world and the ground come first."""
+
+
+def build_mjcf(world: World, timestep: float = 1 / PHYSICS_RATE, feet_only: bool = False) -> Element:
+    """Return the model, without actuators. With `feet_only`, nothing else meets the ground."""
+    robot = world.robot
+    root = Element("mujoco")
+    add_element(root, "compiler", angle="radian", eulerseq="XYZ")
+    option = add_element(root, "option", timestep=timestep, gravity=(0, 0, -GRAVITY))
+    add_element(option, "flag", eulerdamp="disable", island="disable")
+    default = add_element(root, "default")
+    # Contacts and range stops are as hard as the time step allows, to be like DART's.
+    hard = (max(2 * timestep, 0.004), 1)
+    add_element(default, "geom", contype=0, conaffinity=0)
+    add_element(default, "joint", solreflimit=hard, solimplimit=(0.95, 0.99, 0.001))
+    friction = (world.friction, world.friction, 0, 0, 0)
+    add_element(default, "pair", solref=hard, solimp=(0.95, 0.99, 0.001), friction=friction)
+
+    # Links are named by index, so that no name of the user's can clash with ours.
+    bodies = [add_element(root, "worldbody")]
+    ground = add_element(bodies[0], "body", mocap="true", euler=world.ground.rpy)
+    add_element(ground, "geom", name="ground", type="plane", size=(0, 0, 1))
+    for index, link in enumerate(robot.links):
+        parent = robot.link_index[link.joint.parent] + 1 if link.joint else 0
+        bodies.append(_add_link(bodies[parent], link, index))
+
+    def geoms(link: str) -> list[str]:
+        index = robot.link_index[link]
+        return [f"{index}.{each}" for each in range(len(robot.links[index].shapes))]
+
+    grounded = robot.feet if feet_only else robot.link_index
+    pairs = [("ground", geom) for link in grounded for geom in geoms(link)]
+    for first, second in robot.colliding_pairs:
+        pairs += itertools.product(geoms(first), geoms(second))
+    contact = add_element(root, "contact")
+    for first, second in pairs:
+        add_element(contact, "pair", geom1=first, geom2=second)
+
+    sensor = add_element(root, "sensor")
+    for index in robot.foot_indices:
+        add_element(bodies[index + 1], "site", name=str(index))
+        add_element(sensor, "force", site=str(index))
+        add_element(sensor, "torque", site=str(index))
+    return root
+
+
+def _add_link(parent: Element, link: Link, index: int) -> Element:
+    if joint := link.joint:
+        body = add_element(parent, "body", pos=joint.origin.xyz, euler=joint.origin.rpy)
+        losses = {"damping": joint.damping, "frictionloss": joint.friction}
+        limits = (joint.lower, joint.upper)
+        add_element(body, "joint", name=str(index), axis=joint.axis, range=limits, **losses)
+    else:
+        body = add_element(parent, "body")
+        add_element(body, "freejoint")
+    inertial = link.inertial
+    entries = np.array(inertial.inertia)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+    add_element(body, "inertial", pos=inertial.com, mass=inertial.mass, fullinertia=entries)
+    for number, shape in enumerate(link.shapes):
+        if isinstance(shape, Box):
+            kind, size = "box", [side / 2 for side in shape.size]
+        else:
+            kind, size = "capsule" if shape.length else "sphere", [shape.radius, shape.length / 2]
+        pose = {"pos": shape.pose.xyz, "euler": shape.pose.rpy}
+        add_element(body, "geom", name=f"{index}.{number}", type=kind, size=size, **pose)
+    return body
+
+
+def compile_mjcf(root: Element) -> mujoco.MjModel:
+    """Compile a model from `build_mjcf`."""
+    return mujoco.MjModel.from_xml_string(tostring(root, encoding="unicode"))
+
+
+def link_frames(field: Callable[[str], Array]) -> Frame:
+    """Return the links' frames, given access by name to the arrays of one `MjData` or a batch."""
+    position = field("xpos")[..., FIRST_LINK:, :].copy()
+    rotation = field("xmat")[..., FIRST_LINK:, :].reshape(*position.shape, 3).copy()
+    # cvel is the velocity of the body's point that is at the whole robot's centre of mass.
+    spin, drift = np.split(field("cvel")[..., FIRST_LINK:, :].copy(), 2, axis=-1)
+    com = field("subtree_com")[..., FIRST_LINK, None, :]
+    return Frame(position, rotation, drift + np.cross(spin, position - com), spin)

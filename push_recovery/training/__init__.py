@@ -1,0 +1,1 @@
+"""TRPO on batched MuJoCo. Imports neither ROS nor Gazebo."""

@@ -1,0 +1,62 @@
+"""Writing a torch actor as a model file."""
+
+import copy
+import io
+import tempfile
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+
+from push_recovery.files import write_atomically
+from push_recovery.policy.model_file import ControlRate, Model, ModelInfo, Probe
+from push_recovery.policy.observation import normalisation
+from push_recovery.robot.description import Robot
+
+OPSET, IR_VERSION = 17, 8  # old enough for the onnxruntime that a robot's computer may have
+PROBES = 4
+
+
+def export_actor(
+    actor: torch.nn.Module,
+    path: Path,
+    robot: Robot,
+    observation: Sequence[str],
+    control_rate: ControlRate,
+    training: dict[str, Any],
+) -> None:
+    """Write an actor that maps raw observations (n, values) to actions (n, joints).
+
+    The file is written only once onnxruntime has given the same outputs as torch.
+    """
+    actor = copy.deepcopy(actor).cpu().eval()
+    centre, spread = normalisation(robot, observation)
+    inputs = torch.tensor(np.random.default_rng(0).normal(centre, spread, (PROBES, len(centre))))
+    inputs = inputs.float()
+    with torch.no_grad():
+        probes = tuple(map(Probe, inputs.tolist(), actor(inputs).tolist()))
+
+    graph: Any = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            actor,
+            (inputs,),
+            graph,
+            input_names=["observation"],
+            output_names=["action"],
+            dynamic_axes={"observation": {0: "batch"}, "action": {0: "batch"}},
+            opset_version=OPSET,
+            dynamo=False,  # the newer exporter takes seconds, and writes local paths into the file
+        )
+    model = onnx.load_from_string(graph.getvalue())
+    model.ir_version = IR_VERSION
+    info = ModelInfo(robot, control_rate, tuple(observation), probes, training)
+    onnx.helper.set_model_props(model, info.metadata())
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as trial:
+        onnx.save(model, trial.name)
+        write_atomically(path, Model(trial.name).content)

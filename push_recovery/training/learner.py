@@ -1,0 +1,129 @@
+"""One round of learning: gather a rollout, then improve the actor and the critic."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from push_recovery.robot.description import Robot
+from push_recovery.training import team
+from push_recovery.training.networks import Actor, make_critic
+from push_recovery.training.settings import Settings, scheduled
+from push_recovery.training.task import Task, Transition
+from push_recovery.training.trpo import estimate_advantages, fit_critic, improve_actor
+
+VALUE_SCALE = 5.0
+"""The value of a reward of 1 for ever. It keeps the critic's output near its natural size."""
+
+
+class Learner:
+    """The task, the networks and the critic's optimiser."""
+
+    def __init__(
+        self, robot: Robot, settings: Settings, seed: int, stream: int = 0, device: str = "cpu"
+    ) -> None:
+        """Draw the first weights from `seed`, and all else from `seed`, `stream` and the rank."""
+        self.settings, self._device = settings.learning, torch.device(device)
+        self._rng = np.random.default_rng([seed, stream, team.rank()])
+        self.task = Task(robot, settings, self._rng, team.cores())
+        self._latest = self.task.step(np.zeros((self.settings.environments, len(robot.joints))))
+        torch.set_num_threads(1)
+        torch.manual_seed(seed)
+        self.actor = Actor(robot, settings.observation, self.settings.actor_layers).to(device)
+        inputs = self._latest.privileged.shape[1]
+        self.critic = make_critic(inputs, self.settings.critic_layers).to(device)
+        self._optimiser = torch.optim.Adam(self.critic.parameters(), fused=True)
+        self.samples_per_round = (
+            self.settings.environments * self.settings.rollout_steps * team.size()
+        )
+
+    def learn(self, progress: float) -> dict[str, float]:
+        """Run one round at `progress`, from 0 to 1, along the schedules. Return its figures."""
+        settings = self.settings
+        std = scheduled(settings.noise, progress)
+        # torch's idle threads spin, which would take the cores from the physics.
+        torch.set_num_threads(1)
+        steps, actions = self._roll_out(std)
+        torch.set_num_threads(team.cores())
+
+        def stacked(name: str, transitions: list[Transition]) -> Tensor:
+            return self._tensor(np.stack([getattr(each, name) for each in transitions]))
+
+        privileged = stacked("privileged", steps)
+        with torch.no_grad():
+            values = self.critic(privileged)[..., 0]
+        advantages = estimate_advantages(
+            stacked("reward", steps[1:]) * (1 - settings.discount) * VALUE_SCALE,
+            values,
+            stacked("fell", steps[1:]).bool(),
+            stacked("valid", steps[1:]),
+            settings.discount,
+            settings.gae_lambda,
+        )
+        kl = improve_actor(
+            self.actor,
+            stacked("observation", steps[:-1]).flatten(0, 1),
+            self._tensor(actions).flatten(0, 1),
+            advantages.flatten(),
+            std,
+            scheduled(settings.max_kl, progress),
+            settings,
+        )
+        self._optimiser.param_groups[0]["lr"] = scheduled(settings.critic_rate, progress)
+        returns = (values[:-1] + advantages).flatten()
+        critic_loss = fit_critic(
+            self.critic, self._optimiser, privileged[:-1].flatten(0, 1), returns, settings
+        )
+        pushes = self.task.pushes
+        pushes.levels[:] = team.mean(torch.from_numpy(pushes.levels)).numpy()
+        return {**self._figures(steps[1:]), "kl": kl, "noise": std, "critic_loss": critic_loss}
+
+    def _roll_out(self, std: float) -> tuple[list[Transition], np.ndarray]:
+        """Return the last transition of the round before, this round's, and the actions between."""
+        steps, actions = [self._latest], []
+        for _ in range(self.settings.rollout_steps):
+            with torch.no_grad():
+                mean = self.actor(self._tensor(steps[-1].observation)).cpu().numpy()
+            actions.append(mean + std * self._rng.standard_normal(mean.shape))
+            steps.append(self.task.step(actions[-1]))
+        self._latest = steps[-1]
+        return steps, np.stack(actions)
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values.astype(np.float32)).to(self._device)
+
+    def _figures(self, steps: list[Transition]) -> dict[str, float]:
+        impulses = self.task.pushes.levels * self.task.pushes.unit_impulse
+        ended, fell, diverged = team.size() * team.mean(
+            torch.tensor([[s.ended.sum(), s.fell.sum(), s.diverged.sum()] for s in steps])
+            .sum(dim=0)
+            .double()
+        )
+        return {
+            "weakest_level": impulses.min(),
+            "mean_level": impulses.mean(),
+            "fall_share": float(fell / max(1, ended)),
+            "diverged": round(float(diverged)),
+            "reward": float(np.mean([step.reward for step in steps])),
+            **{
+                f"reward_{name}": float(np.mean([step.terms[name] for step in steps]))
+                for name in steps[0].terms
+            },
+        }
+
+    def state(self) -> dict[str, Any]:
+        """Return what a checkpoint keeps, as tensors and plain data."""
+        return {
+            "actor": self.actor.state_dict(),
+            "critic": self.critic.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "levels": self.task.pushes.levels.tolist(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up the result of `state`."""
+        self.actor.load_state_dict(state["actor"])
+        self.critic.load_state_dict(state["critic"])
+        self._optimiser.load_state_dict(state["optimiser"])
+        self.task.pushes.levels[:] = state["levels"]

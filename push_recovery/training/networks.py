@@ -1,0 +1,67 @@
+"""The actor and the critic."""
+
+import itertools
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from push_recovery.policy.observation import normalisation, observation_mirror
+from push_recovery.robot.description import Robot
+from push_recovery.robot.symmetry import Mirror, joint_mirror
+
+
+def perceptron(widths: Sequence[int], activation: type[nn.Module], last_gain: float) -> nn.Sequential:
+    """Return linear layers of these widths, with the activation between them."""
+    layers: list[nn.Module] = []
+    for depth, (inputs, outputs) in enumerate(itertools.pairwise(widths), 2):
+        linear = nn.Linear(inputs, outputs)
+        nn.init.orthogonal_(linear.weight, last_gain if depth == len(widths) else 1.0)
+        nn.init.zeros_(linear.bias)
+        layers += [linear, activation()]
+    return nn.Sequential(*layers[:-1])
+
+
+def mirror_matrix(mirror: Mirror) -> Tensor:
+    """Return M such that `values @ M` is the mirror image of `values`."""
+    return torch.eye(len(mirror.sign))[:, mirror.source] * torch.tensor(mirror.sign).float()
+
+
+class Actor(nn.Module):
+    """Maps raw observations to actions, so that what one side learns the other knows too.
+
+    One network sees the observation and its mirror image, and the two answers are added. Were that
+    all, a push from straight behind would move both legs alike, and neither could step first. So
+    the network has one more input, +1 for the real image and −1 for the mirrored: a leading side.
+    """
+
+    centre: Tensor
+    inputs: Tensor
+    sides: Tensor
+    outputs: Tensor
+
+    def __init__(self, robot: Robot, terms: Sequence[str], hidden: Sequence[int]) -> None:
+        """Start with an actor that holds the stance."""
+        super().__init__()
+        centre, spread = (torch.tensor(each).float() for each in normalisation(robot, terms))
+        values, joints = len(centre), len(robot.joints)
+        self.network = perceptron([values + 1, *hidden, joints], nn.Tanh, last_gain=0.01)
+        images = torch.eye(values), mirror_matrix(observation_mirror(robot, terms))
+        inputs = torch.cat([nn.functional.pad(image, (0, 1)) for image in images], dim=1)
+        sides = torch.zeros(2, values + 1)
+        sides[:, -1] = torch.tensor([1.0, -1.0])
+        self.register_buffer("centre", centre)
+        self.register_buffer("inputs", inputs / spread[:, None])
+        self.register_buffer("sides", sides)
+        outputs = torch.cat([torch.eye(joints), mirror_matrix(joint_mirror(robot))])
+        self.register_buffer("outputs", outputs)
+
+    def forward(self, observation: Tensor) -> Tensor:
+        """Return the mean actions (n, joints) for observations (n, values)."""
+        images = ((observation - self.centre) @ self.inputs).view(-1, *self.sides.shape)
+        return self.network(images + self.sides).flatten(1) @ self.outputs
+
+
+def make_critic(values: int, hidden: Sequence[int]) -> nn.Module:
+    """Return a network from privileged observations (..., values) to their values (..., 1)."""
+    return perceptron([values, *hidden, 1], nn.ReLU, last_gain=0.1)

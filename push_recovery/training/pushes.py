@@ -1,0 +1,95 @@
+"""Each episode's disturbance, drawn from a curriculum that grows with the policy."""
+
+import numpy as np
+
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import GRAVITY, Array, rotate, yaw_rotation
+from push_recovery.robot.state import standing_state
+from push_recovery.training.physics import Indices, Mask
+from push_recovery.training.settings import Pushes
+
+SECTORS = 12
+NEAR = (0.8, 1.15)  # the sizes that count as near a level, as shares of it
+GENTLE = 0.14  # the largest gentle push, in units of √(g·h)
+
+PELVIS, TORSO, SHIN, LONG, DROP = range(5)
+# For each of those kinds: its size as a share of the level, and its duration in s.
+RELATIVE_SIZE = np.array([1.0, 0.8, 0.5, 0.9, 0.0])
+DURATION = np.array([0.1, 0.1, 0.1, 0.5, 0.1])
+HARDSHIP_RELIEF = 0.85
+
+
+class PushCurriculum:
+    """Keeps a level for each direction, and one planned push for each simulation."""
+
+    def __init__(
+        self, robot: Robot, settings: Pushes, hard: Mask, rate: int, rng: np.random.Generator
+    ) -> None:
+        """Start every direction at the first level. `hard` marks simulations with a hardship."""
+        self._robot, self._settings = robot, settings
+        self._hard, self._rate, self._rng = hard, rate, rng
+        self._height = standing_state(robot).com_position[2]
+        self.unit_impulse = robot.mass * np.sqrt(GRAVITY * self._height)
+        """The impulse of a push of size 1, in N·s."""
+        self.levels = np.full(SECTORS, settings.first_level)
+        count = len(hard)
+        self._size = np.zeros((count, 3))  # in the heading's axes
+        self._force = np.zeros((count, 3))  # in the world's, fixed when the push starts
+        self._link, self._kind, self._sector = np.zeros((3, count), dtype=np.intp)
+        self._duration = np.ones(count, dtype=np.intp)  # in control steps
+        self._rated = np.zeros(count, dtype=bool)
+        self.clock = np.zeros(count, dtype=np.intp)
+        """Control steps since each push started. It is negative before."""
+
+    def plan(self, ids: Indices, fresh: Mask) -> Array:
+        """Draw the next push for some simulations. Return the heights to drop the `fresh` from."""
+        settings, rng, count = self._settings, self._rng, len(ids)
+        odds = self.levels**-settings.weak_focus
+        sector = rng.choice(SECTORS, count, p=odds / odds.sum())
+        direction = (sector + rng.uniform(-0.5, 0.5, count)) * 2 * np.pi / SECTORS
+        kind = np.where(rng.random(count) < settings.variety, rng.integers(1, 5, count), PELVIS)
+
+        draw = rng.random(count)
+        near, gentle = draw < settings.near_share, draw > 1 - settings.gentle_share
+        size = np.where(near, rng.uniform(*NEAR, count), rng.uniform(0, NEAR[0], count))
+        size *= self.levels[sector] * np.where(self._hard[ids], HARDSHIP_RELIEF, 1.0)
+        size = np.where(gentle, rng.uniform(0, GENTLE, count), size) * RELATIVE_SIZE[kind]
+
+        index = self._robot.link_index
+        shins = rng.choice([index[shin] for shin in self._robot.shins], count)
+        self._link[ids] = np.select([kind == TORSO, kind == SHIN], [index[self._robot.torso], shins])
+        self._size[ids] = size[:, None] * yaw_rotation(direction)[:, :, 0]
+        self._kind[ids], self._sector[ids] = kind, sector
+        self._duration[ids] = np.maximum(1, np.round(DURATION[kind] * self._rate))
+        self._rated[ids] = near & ~gentle & (kind == PELVIS) & ~self._hard[ids] & fresh
+        self.clock[ids] = -np.round(rng.uniform(0.2, 0.7, count) * self._rate)
+        ceiling = min(settings.max_drop, self.levels.min()) * self._height
+        return np.where(kind == DROP, ceiling * np.sqrt(rng.random(count)), 0.0)
+
+    def advance(self, yaw: Array) -> tuple[Indices, Indices, Array]:
+        """Return the simulations, links and forces of the pushes in the coming control step."""
+        starting = np.flatnonzero(self.clock == 0)
+        newtons = self.unit_impulse * self._rate / self._duration[starting, None]
+        self._force[starting] = rotate(yaw_rotation(yaw[starting]), self._size[starting]) * newtons
+        active = np.flatnonzero((self.clock >= 0) & (self.clock < self._duration))
+        self.clock += 1
+        return active, self._link[active], self._force[active]
+
+    def preview(self) -> Array:
+        """Return what is still to come of each push, for the critic alone."""
+        remaining = np.clip(1 - self.clock / self._duration, 0.0, 1.0)
+        wait = np.maximum(-self.clock, 0) / self._rate
+        kind = np.eye(5)[self._kind, TORSO:DROP] * remaining[:, None]
+        size = 2 * self._size[:, :2] * remaining[:, None]
+        return np.column_stack([size, np.hypot(*size.T), 2 * wait, kind])
+
+    def score(self, ended: Mask, fell: Mask) -> None:
+        """Raise the level of each direction that was survived, and lower those that were not."""
+        settings, counted = self._settings, ended & self._rated
+        np.add.at(
+            self.levels,
+            self._sector[counted],
+            settings.level_step * (~fell[counted] - settings.survival),
+        )
+        floor = min(settings.first_level, settings.top_level)
+        np.clip(self.levels, floor, settings.top_level, out=self.levels)

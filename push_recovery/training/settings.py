@@ -1,0 +1,123 @@
+"""Every training setting, with its default. `train --config` changes any of them.
+
+Speeds are in units of √(g·h) and lengths in units of h, where h is the height of the standing
+robot's centre of mass, so that the same settings fit robots of any size.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from push_recovery.policy.model_file import ControlRate
+from push_recovery.policy.observation import TERMS
+from push_recovery.records import record
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=1000)]
+Schedule = tuple[PositiveFloat, PositiveFloat]
+"""A value at the start of a run and at its end. In between it changes geometrically."""
+
+
+@record
+class Learning:
+    """TRPO and the critic."""
+
+    environments: Annotated[int, Field(ge=1, le=65536)] = 512
+    """Simulations in each process."""
+    rollout_steps: Count = 24
+    actor_layers: tuple[Count, ...] = (150, 50, 25)
+    critic_layers: tuple[Count, ...] = (150, 50, 25)
+    discount: Annotated[float, Field(ge=0, lt=1)] = 0.985
+    gae_lambda: Share = 0.92
+    max_kl: Schedule = (0.06, 0.03)
+    noise: Schedule = (0.5, 0.25)
+    """The standard deviation of exploration, in units of the action."""
+    cg_steps: Count = 12
+    cg_damping: PositiveFloat = 0.1
+    fisher_stride: Count = 7
+    """The Fisher matrix is estimated from every n-th sample."""
+    critic_rate: Schedule = (2e-3, 5e-4)
+    critic_epochs: Count = 2
+    critic_minibatches: Count = 8
+
+
+@record
+class Pushes:
+    """The push curriculum. A push's size is the change of speed that it gives the whole robot."""
+
+    first_level: PositiveFloat = 0.15
+    top_level: PositiveFloat = 1.7
+    survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
+    """Each direction's level settles where this share of the pushes near it is survived."""
+    level_step: NonNegativeFloat = 0.004
+    near_share: Share = 0.6
+    """Of pushes near the level. The rest fall anywhere below it, so that it leaves no holes."""
+    gentle_share: Share = 0.1
+    """Of pushes too small to need a step, down to none at all."""
+    weak_focus: NonNegativeFloat = 3.0
+    """A direction is drawn in proportion to its level to the minus this power."""
+    variety: Share = 0.16
+    """Of episodes with a torso push, a shin push, a long push or a drop, in equal parts."""
+    max_drop: NonNegativeFloat = 0.7
+    follow_on: Share = 0.3
+    """Of survivors that meet the next push as they stand, without a reset."""
+    max_seconds: PositiveFloat = 5.0
+    """The longest episode. Most end sooner, once the robot stands still in its stance."""
+
+
+@record
+class Randomisation:
+    """How the simulations differ from the robot and from each other."""
+
+    friction: tuple[PositiveFloat, PositiveFloat] = (0.85, 1.4)
+    link_mass: Annotated[float, Field(ge=0, lt=1)] = 0.06
+    link_com: NonNegativeFloat = 0.008
+    gains: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    observation_noise: NonNegativeFloat = 0.03
+    """In units of each value's usual spread. Each episode also has a bias of half as much."""
+    hardship_share: Share = 0.3
+    """Of simulations with one of the five hardships below, whose pushes are a little smaller."""
+    slippery: PositiveFloat = 0.45
+    payload: NonNegativeFloat = 0.12
+    weak: Annotated[float, Field(gt=0, le=1)] = 0.78
+    slope: Annotated[float, Field(ge=0, le=0.5)] = 0.105
+    """In rad."""
+    delay: NonNegativeFloat = 0.02
+    """In s, and at most one control period."""
+
+
+@record
+class RewardWeights:
+    """The weight of each reward term. `reward.py` defines them."""
+
+    alive: float = 0.5
+    pose: float = 0.4
+    com_position: float = 0.5
+    com_velocity: float = 0.6
+    ground_force: float = 0.15
+    contact: float = 0.2
+    power: float = 0.1
+    stance: float = 0.6
+    stillness: float = 0.3
+    smoothness: float = 0.05
+    joint_range: float = 1.0
+
+
+@record
+class Settings:
+    """All of a training run but its robot, seed and length."""
+
+    control_rate: ControlRate = 50
+    physics_steps: Count = 4
+    """MuJoCo steps in each control period."""
+    observation: Annotated[tuple[Literal[*TERMS], ...], Field(min_length=1)] = tuple(TERMS)  # type: ignore[valid-type]
+    learning: Learning = Learning()
+    pushes: Pushes = Pushes()
+    randomisation: Randomisation = Randomisation()
+    reward: RewardWeights = RewardWeights()
+
+
+def scheduled(schedule: Schedule, progress: float) -> float:
+    """Return a schedule's value when `progress`, from 0 to 1, of the run is done."""
+    first, last = schedule
+    return first * (last / first) ** min(progress, 1.0)

@@ -1,0 +1,35 @@
+"""The ament_python build, which also makes wheels."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+SHARE = "share/push_recovery"
+
+setup(
+    name="push_recovery",
+    version="0.1.0",
+    description="Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=["push_recovery*"]),
+    package_data={"": ["py.typed", "*.jinja"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/push_recovery"]),
+        (SHARE, ["package.xml"]),
+        *(
+            (f"{SHARE}/{folder}", glob(f"{folder}/*.*"))
+            for folder in ("config", "launch", "models", "urdf")
+        ),
+    ],
+    install_requires=["defusedxml", "numpy", "onnxruntime", "pydantic>=2", "pyyaml", "transforms3d"],
+    extras_require={"test": ["pytest"]},
+    entry_points={
+        "console_scripts": [
+            "push-recovery = push_recovery.cli:main",
+            "gazebo_bridge = push_recovery.nodes.gazebo_bridge:main",
+            "policy_node = push_recovery.nodes.policy_node:main",
+            "state_estimator = push_recovery.nodes.state_estimator:main",
+        ]
+    },
+)
