@@ -93,6 +93,20 @@ class Drive:
     """How far one unit of the actor's output moves the target from the stance, in rad."""
 
 
+@record
+class Lock:
+    """A joint that the policy does not drive, and that a real robot must hold at `angle`."""
+
+    angle: float
+    lower: float
+    upper: float
+
+    def __post_init__(self) -> None:
+        """Check that the joint can get there."""
+        if not self.lower <= self.angle <= self.upper:
+            raise ValueError(f"the angle {self.angle} is outside [{self.lower}, {self.upper}]")
+
+
 def link_poses(links: Sequence[Link], angles: Mapping[str, float]) -> dict[str, Pose]:
     """Return each link's pose in the root's frame. Joints not in `angles` are at zero."""
     poses: dict[str, Pose] = {}
@@ -137,8 +151,8 @@ class Robot:
     links: tuple[Link, ...]
     """The pelvis first, and parents before children."""
     drives: dict[str, Drive]
-    locked: dict[str, float]
-    """The angle of each joint that was merged away, which a real robot must hold."""
+    locked: dict[str, Lock]
+    """The joints that were merged away."""
     torso: str
     feet: tuple[str, str]
     """Left, then right. Each has one box, whose underside is the sole."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import PositiveFloat
 from transforms3d.euler import euler2mat, mat2euler
+from transforms3d.quaternions import quat2mat
 
 from push_recovery.records import record
 
@@ -36,6 +37,17 @@ def unrotate(rotation: Array, vectors: Array) -> Array:
 def length(vectors: Array) -> Array:
     """Return the Euclidean norm along the last axis."""
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+
+
+def cross(first: Array, second: Array) -> Array:
+    """Return the cross product along the last axis, without the overhead of `np.cross`."""
+    ahead, behind = (1, 2, 0), (2, 0, 1)
+    return first.take(ahead, -1) * second.take(behind, -1) - first.take(behind, -1) * second.take(ahead, -1)
+
+
+def rotation_from_quaternion(quaternions: Array) -> Array:
+    """Return rotations (n, 3, 3) for quaternions (n, 4). All quaternions here are w, x, y, z."""
+    return np.array([quat2mat(each) for each in quaternions.tolist()])
 
 
 def heading(rotation: Array) -> Array:

@@ -41,12 +41,11 @@ def load_robot(name: str | Path) -> Robot:
             raise UserError(f"{path}: no joint '{joint_name}'. Valid joints: {', '.join(hinges)}")
         if joint_name in file.drives and joint_name in file.locked:
             raise UserError(f"{path}: '{joint_name}' is both driven and locked")
-    locked = {}
+    angles, locks = {}, {}
     for joint in (joint for joint in hinges.values() if joint.name not in file.drives):
-        locked[joint.name] = file.locked.get(joint.name, min(max(0.0, joint.lower), joint.upper))
-        if not joint.lower <= locked[joint.name] <= joint.upper:
-            raise UserError(f"{path}: '{joint.name}' is locked outside [{joint.lower}, {joint.upper}]")
-    parts = {**vars(file), "links": merge_links(links, locked), "locked": locked}
+        angles[joint.name] = file.locked.get(joint.name, min(max(0.0, joint.lower), joint.upper))
+        locks[joint.name] = {"angle": angles[joint.name], "lower": joint.lower, "upper": joint.upper}
+    parts = {**vars(file), "links": merge_links(links, angles), "locked": locks}
     del parts["urdf"]
     robot = parse(Robot, parts, path)
     _check_stance(robot, path)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from push_recovery.robot.description import Robot, link_poses
-from push_recovery.robot.geometry import GRAVITY, UP, Array, rotate
+from push_recovery.robot.geometry import GRAVITY, UP, Array, rotate, cross
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Frame:
     velocity: Array
     angular_velocity: Array
 
-    def __getitem__(self, index: int | list[int]) -> "Frame":
+    def __getitem__(self, index: int | slice | list[int]) -> "Frame":
         """Pick from a stack of frames, whose axis comes after the batch axes."""
         return Frame(
             self.position[..., index, :],
@@ -30,7 +30,7 @@ class Frame:
     def shifted(self, offset: Array) -> "Frame":
         """Return the frame that rides on this one at `offset`, with the same axes."""
         arm = rotate(self.rotation, offset)
-        velocity = self.velocity + np.cross(self.angular_velocity, arm)
+        velocity = self.velocity + cross(self.angular_velocity, arm)
         return Frame(self.position + arm, self.rotation, velocity, self.angular_velocity)
 
 
@@ -41,6 +41,15 @@ class JointState:
     position: Array
     velocity: Array
     effort: Array
+
+
+@dataclass(frozen=True)
+class ImuReading:
+    """By REP 145: rates are in the sensor's frame, and at rest it reads g upwards."""
+
+    rotation: Array
+    angular_velocity: Array
+    acceleration: Array
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,19 @@ class RobotState:
             sole_wrenches=wrenches,
         )
 
+    @property
+    def capture_point(self) -> Array:
+        """Where on level ground the robot would have to step to stop, as a linear pendulum."""
+        seconds = np.sqrt(np.maximum(self.com_position[..., 2:], 0.0) / GRAVITY)
+        return (self.com_position + seconds * self.com_velocity) * (1 - UP)
+
+    @property
+    def pressure_centres(self) -> Array:
+        """Each sole's centre of pressure in the world. It is the sole's middle without a load."""
+        load = self.sole_wrenches[..., 2:3]
+        offset = cross(UP, self.sole_wrenches[..., 3:]) / np.where(load > 1.0, load, np.inf)
+        return self.soles.shifted(offset).position
+
 
 def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
     """Return the ground's wrench on each sole, from the shin's on each foot at the foot's origin.
@@ -81,8 +103,8 @@ def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
     feet = robot.foot_indices
     weight = -GRAVITY * robot.link_masses[feet, None] * links.rotation[..., feet, 2, :]
     force = -ankle_wrenches[..., :3] - weight
-    torque = -ankle_wrenches[..., 3:] - np.cross(robot.link_coms[feet], weight)
-    return np.concatenate([force, torque - np.cross(robot.sole_offsets, force)], axis=-1)
+    torque = -ankle_wrenches[..., 3:] - cross(robot.link_coms[feet], weight)
+    return np.concatenate([force, torque - cross(robot.sole_offsets, force)], axis=-1)
 
 
 def resting_links(robot: Robot, angles: Array) -> Frame:

@@ -11,6 +11,7 @@ from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import UP, Array, Pose
 from push_recovery.robot.ground import GroundGauge
 from push_recovery.robot.state import Frame, JointState, resting_links
+from push_recovery.simulation.drives import Drives
 
 PHYSICS_RATE = 1000
 """Physics steps per second. The servos run at this rate too."""
@@ -70,10 +71,7 @@ class Simulator(Protocol):
     """A physics engine with the robot and its servos in it."""
 
     world: World
-    peak_torque: Array
-    """Each joint's largest |torque| at any physics step since the reset, in N·m."""
-    peak_speed: Array
-    """Likewise for |speed|, in rad/s."""
+    drives: Drives
 
     def reset(self, start: Start) -> None:
         """Forget the past, then hold `start`'s angles until the sensors' first reading."""
@@ -85,7 +83,7 @@ class Simulator(Protocol):
         """Return the frames of all links."""
 
     def joints(self) -> JointState:
-        """Return the joints' state, with the servos' last torques."""
+        """Return the joints' state, with the torques averaged over a control period."""
 
     def ankle_wrenches(self) -> Array:
         """Return the last reading of each shin's wrench on its foot, in the foot's frame (2, 6)."""

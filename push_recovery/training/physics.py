@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import Array, rotate
+from push_recovery.robot.geometry import Array, rotate, cross
 from push_recovery.robot.servo import Servo
 from push_recovery.robot.state import Frame, JointState, RobotState, sole_wrenches, standing_state
 from push_recovery.robot.urdf import add_element
-from push_recovery.simulation.interface import World
-from push_recovery.simulation.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
+from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.training.settings import Randomisation, Settings
 
 Indices = NDArray[np.intp]
@@ -22,7 +21,7 @@ DIVERGED_SPEED = 300.0  # rad/s or m/s: no real motion comes near it
 
 def training_model(robot: Robot, timestep: float) -> mujoco.MjModel:
     """Return the robot with the servo law built from actuators, so that it runs inside MuJoCo."""
-    root = build_mjcf(World(robot, sensor_steps=1), timestep, feet_only=True)
+    root = build_mjcf(robot, timestep, feet_only=True)
     servo = Servo(robot)
     actuator = add_element(root, "actuator")
     for index, (kp, pull) in enumerate(zip(servo.kp, servo.max_pull, strict=True), 1):
@@ -105,7 +104,7 @@ class BatchedPhysics:
         applied = self._field["xfrc_applied"]
         applied[:] = 0.0
         rotation = self._field["xmat"][ids, FIRST_LINK + links].reshape(-1, 3, 3)
-        torques = np.cross(rotate(rotation, self._push_arms[links]), forces)
+        torques = cross(rotate(rotation, self._push_arms[links]), forces)
         applied[ids, FIRST_LINK + links] = np.concatenate([forces, torques], axis=-1)
 
     def step(self, targets: Array, last_targets: Array) -> Mask:

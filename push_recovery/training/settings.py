@@ -49,7 +49,7 @@ class Pushes:
     top_level: PositiveFloat = 1.7
     survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
     """Each direction's level settles where this share of the pushes near it is survived."""
-    level_step: NonNegativeFloat = 0.004
+    level_step: NonNegativeFloat = 0.025
     near_share: Share = 0.6
     """Of pushes near the level. The rest fall anywhere below it, so that it leaves no holes."""
     gentle_share: Share = 0.1

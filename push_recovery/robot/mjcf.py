@@ -7,19 +7,17 @@ from xml.etree.ElementTree import Element, tostring
 import mujoco
 import numpy as np
 
-from push_recovery.robot.description import Link
-from push_recovery.robot.geometry import GRAVITY, Array, Box
+from push_recovery.robot.description import Link, Robot
+from push_recovery.robot.geometry import GRAVITY, Array, Box, Pose, cross
 from push_recovery.robot.state import Frame
 from push_recovery.robot.urdf import add_element
-from push_recovery.simulation.interface import PHYSICS_RATE, World
 
 FIRST_LINK = 2
 """The pelvis's body index: the world and the ground come first."""
 
 
-def build_mjcf(world: World, timestep: float = 1 / PHYSICS_RATE, feet_only: bool = False) -> Element:
+def build_mjcf(robot: Robot, timestep: float = 0.001, friction: float = 1.0, ground: Pose = Pose(), feet_only: bool = False) -> Element:
     """Return the model, without actuators. With `feet_only`, nothing else meets the ground."""
-    robot = world.robot
     root = Element("mujoco")
     add_element(root, "compiler", angle="radian", eulerseq="XYZ")
     option = add_element(root, "option", timestep=timestep, gravity=(0, 0, -GRAVITY))
@@ -29,13 +27,13 @@ def build_mjcf(world: World, timestep: float = 1 / PHYSICS_RATE, feet_only: bool
     hard = (max(2 * timestep, 0.004), 1)
     add_element(default, "geom", contype=0, conaffinity=0)
     add_element(default, "joint", solreflimit=hard, solimplimit=(0.95, 0.99, 0.001))
-    friction = (world.friction, world.friction, 0, 0, 0)
-    add_element(default, "pair", solref=hard, solimp=(0.95, 0.99, 0.001), friction=friction)
+    sliding = (friction, friction, 0, 0, 0)
+    add_element(default, "pair", solref=hard, solimp=(0.95, 0.99, 0.001), friction=sliding)
 
     # Links are named by index, so that no name of the user's can clash with ours.
     bodies = [add_element(root, "worldbody")]
-    ground = add_element(bodies[0], "body", mocap="true", euler=world.ground.rpy)
-    add_element(ground, "geom", name="ground", type="plane", size=(0, 0, 1))
+    floor = add_element(bodies[0], "body", mocap="true", euler=ground.rpy)
+    add_element(floor, "geom", name="ground", type="plane", size=(0, 0, 1))
     for index, link in enumerate(robot.links):
         parent = robot.link_index[link.joint.parent] + 1 if link.joint else 0
         bodies.append(_add_link(bodies[parent], link, index))
@@ -94,4 +92,4 @@ def link_frames(field: Callable[[str], Array]) -> Frame:
     # cvel is the velocity of the body's point that is at the whole robot's centre of mass.
     spin, drift = np.split(field("cvel")[..., FIRST_LINK:, :].copy(), 2, axis=-1)
     com = field("subtree_com")[..., FIRST_LINK, None, :]
-    return Frame(position, rotation, drift + np.cross(spin, position - com), spin)
+    return Frame(position, rotation, drift + cross(spin, position - com), spin)

@@ -1,0 +1,106 @@
+"""The `push-recovery` command line. A subcommand's module is imported only when it runs."""
+
+import argparse
+import importlib
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from push_recovery.errors import exit_status
+
+MODEL_HELP = "a model file, or the name of a shipped one (default: valkyrie)"
+
+
+def within(kind: type[int] | type[float], lowest: float, highest: float) -> Callable[[str], float]:
+    """Return an argument type for numbers in a range."""
+
+    def convert(text: str) -> float:
+        value = kind(text)
+        if not lowest <= value <= highest:
+            raise argparse.ArgumentTypeError(f"must be from {lowest:g} to {highest:g}, not {text}")
+        return value
+
+    convert.__name__ = kind.__name__
+    return convert
+
+
+IMPULSE, SEED = within(float, 0, 100_000), within(int, 0, 2**63 - 1)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser. Each subcommand's options are the arguments of its module's `run`."""
+    parser = argparse.ArgumentParser(
+        prog="push-recovery", description="Teach a humanoid to stay on its feet when pushed."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, simulates: bool = False) -> Callable[..., object]:
+        add = commands.add_parser(name, help=summary, description=summary).add_argument
+        if simulates:
+            add("model", nargs="?", default="valkyrie", metavar="MODEL", help=MODEL_HELP)
+            add("--simulator", choices=("gazebo", "mujoco"), default="gazebo")
+        return add
+
+    add = command("demo", "push the robot from four sides, and draw what happened", simulates=True)
+    add("--impulse", type=IMPULSE, metavar="N", help="in N·s (default: the protocol's sixth rung)")
+    add("--picture", type=Path, default=Path("demo.png"), metavar="FILE")
+
+    add = command("sim", "run the simulator and the policy node in real time", simulates=True)
+    add("--gui", action="store_true", help="open Gazebo's window")
+    add("--namespace", default="/")
+
+    add = command("push", "push the robot of a running simulation")
+    add("--impulse", type=IMPULSE, required=True, metavar="N", help="in N·s")
+    add("--direction", type=within(float, -360, 360), default=0.0, metavar="DEG",
+        help="0 is forward, 90 left")  # fmt: skip
+    add("--namespace", default="/")
+
+    add = command("train", "train a policy, and write it to DIR/policy.onnx")
+    add("robot", nargs="?", metavar="ROBOT", help="a robot file or a shipped robot's name")
+    add("--out", type=Path, required=True, metavar="DIR")
+    add("--minutes", type=within(float, 1e-3, 1e6), default=math.inf, metavar="M")
+    add("--samples", type=within(float, 1, 1e13), default=math.inf, metavar="N",
+        help="stop here too; the same seed, settings and N give the same weights")  # fmt: skip
+    add("--seed", type=SEED, metavar="S", help="default: 0")
+    add("--config", type=Path, metavar="FILE", help="YAML with the settings to change")
+    add("--resume", action="store_true", help="go on with the run in DIR, up to the new limits")
+    add("--device", choices=("cpu", "cuda"), default="cpu", help="where the networks learn")
+
+    add = command("evaluate", "run the push protocol through the ROS nodes", simulates=True)
+    add("--impulse", type=IMPULSE, nargs="+", default=[], metavar="N",
+        help="in N·s; without it, climb the rungs to a rating")  # fmt: skip
+    add("--trials", type=int, default=10, metavar="K", help="in each of 8 sectors (default: 10)")
+    add("--seed", type=SEED, metavar="S", help="default: derived from the actor's weights")
+    add("--scenario", default="nominal", metavar="NAME")
+    add("--height", type=within(float, 0, 10), metavar="M", help="of the scenario `drop`")
+    add("--workers", type=within(int, 1, 256), metavar="W", help="default: one for each core")
+    add("--json", type=Path, metavar="FILE", help="write the trials here")
+    add("--report", type=Path, metavar="FILE", help="write an HTML report here")
+    add("--require", type=IMPULSE, metavar="N", help="exit with 1 unless the model holds N")
+    add("--store", action="store_true", help="store the rating in the model file")
+
+    add = command("report", "compare models, simulators and scenarios on one HTML page")
+    add("results", type=Path, nargs="+", metavar="RESULTS", help="files from evaluate --json")
+    add("--out", type=Path, required=True, metavar="FILE")
+
+    add = command("replay", "run a trial again, and save it as a GIF")
+    add("results", type=Path, metavar="RESULTS", help="a file from evaluate --json")
+    add("--trial", type=int, required=True, metavar="I", help="its place in `trials`, from 0")
+    add("--gif", type=Path, metavar="FILE")
+    add("--model", metavar="MODEL", help="where the model is now, if it has moved")
+
+    add = command("inspect", "check a model file, and print what it needs and was rated")
+    add("model", nargs="?", default="valkyrie", metavar="MODEL", help=MODEL_HELP)
+    return parser
+
+
+def main() -> None:
+    """Run a subcommand, and exit with its status."""
+    options = vars(build_parser().parse_args())
+    module = f"push_recovery.commands.{options.pop('command')}"
+    sys.exit(exit_status(lambda: importlib.import_module(module).run(**options)))
+
+
+if __name__ == "__main__":
+    main()

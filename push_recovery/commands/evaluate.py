@@ -1,0 +1,47 @@
+"""`push-recovery evaluate`."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from push_recovery.errors import UserError
+from push_recovery.evaluation import rating
+from push_recovery.evaluation.evaluate import evaluate, store_rating
+from push_recovery.evaluation.summary import verdict
+from push_recovery.files import check_writable
+from push_recovery.policy.model_file import Model
+
+
+def run(
+    model: str, impulse: list[float], report: Path | None, require: float | None, store: bool, **options: Any
+) -> int:
+    """Evaluate, print the verdict, and write what was asked for."""
+    loaded = Model(model)
+    outputs = [path.resolve() for path in (loaded.path, report, options["json"]) if path]
+    if len(set(outputs)) < len(outputs):
+        raise UserError("the model, --json and --report must be different files")
+    for path in (report, loaded.path if store else None):
+        if path:
+            check_writable(path)
+    if store or require is not None:
+        if impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop":
+            raise UserError(
+                f"--require and --store need every rung, with at least {rating.TRIALS} trials: "
+                "leave out --impulse, --trials and the scenario `drop`"
+            )
+    needed = math.inf if require is None or store else require
+    results = evaluate(model, impulse, enough=needed, **options)
+
+    print(f"In {results.simulator} ({results.scenario}), {model} {verdict(results)}")
+    if results.sector_limits:
+        print("Each sector holds:", ", ".join(f"{k} {v:g}" for k, v in results.sector_limits.items()))
+    if store:
+        store_rating(results)
+    if report:
+        from push_recovery.evaluation.report import write_report  # plotting is slow to import
+
+        write_report([results], report)
+        print(f"Wrote {report}")
+    if require is not None and rating.held(results.mass_kg, results.trials) < require:
+        raise UserError(f"{model} does not hold the required {require:g} N·s")
+    return 0

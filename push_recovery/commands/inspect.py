@@ -1,0 +1,32 @@
+"""`push-recovery inspect`."""
+
+from push_recovery.policy.model_file import Model
+from push_recovery.policy.observation import value_names
+from push_recovery.robot.servo import LAW
+
+
+def run(model: str) -> None:
+    """Print what a model needs of a robot, and how it was trained and rated."""
+    loaded = Model(model)
+    info, robot = loaded.info, loaded.robot
+    ratings = [f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings]
+    training = [f"{key} {value}" for key, value in info.training.items() if key != "stages"]
+    facts = {
+        "File": f"{loaded.path}: format {info.format}, and its {len(info.probes)} stored outputs replay",
+        "Robot": f"{robot.name}, {robot.mass:.2f} kg, {'with' if robot.foot_sensors else 'without'} foot sensors",
+        "Rating": "; ".join(ratings) or "none stored (evaluate --store)",
+        "Training": ", ".join(training),
+        "Control rate": f"{info.control_rate} Hz",
+        "Observation": f"{len(value_names(robot, info.observation))} values: {', '.join(info.observation)}",
+        "Target": info.action,
+        "Servo law": LAW,
+        "Locked joints": ", ".join(f"{n} at {lock.angle:g}" for n, lock in robot.locked.items()) or "none",
+    }
+    for name, text in facts.items():
+        print(f"{name:14}{text}")
+    width = max(map(len, robot.joint_names))
+    columns = ("kp", "kd", "max_torque", "max_speed", "lower", "upper", "stance", "action_scale")
+    print(f"\n{'joint':{width}}", *(f"{column:>{max(8, len(column))}}" for column in columns))
+    for joint in robot.joints:
+        values = vars(joint) | vars(robot.drives[joint.name])
+        print(f"{joint.name:{width}}", *(f"{values[c]:{max(8, len(c))}.5g}" for c in columns))

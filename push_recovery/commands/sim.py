@@ -1,0 +1,21 @@
+"""`push-recovery sim`."""
+
+import contextlib
+import os
+
+from push_recovery.nodes.runtime import child_process, node_command, ros_arguments
+from push_recovery.policy.model_file import Model
+
+
+def run(model: str, simulator: str, gui: bool, namespace: str) -> int:
+    """Run the bridge and the policy node until Ctrl-C, or until either ends."""
+    shared = {"model": str(Model(model).path)}
+    bridge = ros_arguments(shared | {"simulator": simulator, "gui": gui}, namespace)
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        child_process(node_command("gazebo_bridge", bridge)),
+        child_process(node_command("policy_node", ros_arguments(shared, namespace))),
+    ):
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
+        return 1  # the node has said why
+    return 0

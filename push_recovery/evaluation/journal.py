@@ -1,0 +1,48 @@
+"""The finished trials of an evaluation that is under way, so that it can go on if it is cut short."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from push_recovery.errors import UserError
+from push_recovery.evaluation.results import Conditions, Trial
+from push_recovery.records import parse, to_plain
+
+
+class Journal:
+    """One line for each trial, in a cache file that is named after the model and the conditions."""
+
+    def __init__(self, model_content: bytes, conditions: Conditions) -> None:
+        """Read what an earlier run under the same conditions has left."""
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
+        identity = model_content + json.dumps(to_plain(conditions) | {"model": None}).encode()
+        self.path = cache / f"{hashlib.sha256(identity).hexdigest()[:16]}.jsonl"
+        self.trials: dict[tuple[float, int, int], Trial] = {}
+        self._append("")
+        for line in self.path.read_bytes().splitlines():
+            try:
+                trial = parse(Trial, json.loads(line), self.path)
+            except (ValueError, UserError):
+                continue  # cut off by a kill or a full disk, so that trial is run again
+            self.trials[trial.key] = trial
+
+    def add(self, trial: Trial) -> None:
+        """Keep a trial."""
+        self.trials[trial.key] = trial
+        self._append("\n" + json.dumps(to_plain(trial)))
+
+    def _append(self, text: str) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("a") as file:
+                file.write(text)
+        except OSError as error:
+            raise UserError(
+                f"cannot keep finished trials in {self.path.parent}: {error.strerror}. "
+                "Set XDG_CACHE_HOME to a writable folder"
+            ) from None
+
+    def discard(self) -> None:
+        """Delete the file, once the results are safe."""
+        self.path.unlink(missing_ok=True)

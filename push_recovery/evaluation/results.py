@@ -1,0 +1,96 @@
+"""The results file: the conditions of an evaluation, and its trials."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from push_recovery.errors import UserError
+from push_recovery.files import MEGABYTE, read_bytes, write_atomically
+from push_recovery.records import parse, record, to_plain
+
+FORMAT = 1
+MAX_BYTES = 200 * MEGABYTE
+MAX_IMPULSE = 100_000.0
+MAX_TRIALS = 1000
+SECTORS = (
+    "forward", "forward-left", "left", "back-left", "back", "back-right", "right", "forward-right",
+)  # fmt: skip
+
+Outcome = Literal["recovered", "fell", "unsettled", "braced"]
+
+
+@record
+class Ticket:
+    """Which trial: with the seed, this decides all that is random in it."""
+
+    impulse: Annotated[float, Field(ge=0, le=MAX_IMPULSE)]
+    """In N·s."""
+    sector: Annotated[int, Field(ge=0, lt=len(SECTORS))]
+    number: Annotated[int, Field(ge=0)]
+
+    @property
+    def key(self) -> tuple[float, int, int]:
+        """The same for a ticket and its trial."""
+        return self.impulse, self.sector, self.number
+
+
+@record
+class Trial(Ticket):
+    """What came of a ticket."""
+
+    direction_deg: float
+    """Of the first push, from the heading: 0 is forward, and 90 left."""
+    outcome: Outcome
+    steps: int
+    travel_m: float
+    """How far the CoM ended from where it was pushed."""
+    settle_s: float | None
+    """From the push until the robot came to rest, if it did."""
+    peak_torque_ratio: float
+    peak_speed_ratio: float
+
+
+@record
+class Conditions:
+    """All that an evaluation's trials share."""
+
+    model: str
+    """The model's path or shipped name, as it was given."""
+    weights: str
+    """A digest of the actor's weights."""
+    robot: str
+    mass_kg: Annotated[float, Field(gt=0)]
+    simulator: Literal["gazebo", "mujoco"]
+    scenario: str
+    seed: Annotated[int, Field(ge=0)]
+    height_m: Annotated[float, Field(ge=0, le=10)]
+    """Of the soles at the start. Only `drop` has one."""
+
+
+@record
+class Results(Conditions):
+    """An evaluation."""
+
+    rating: float | None
+    """The largest rung that passes with all below it. None unless the rungs were climbed."""
+    sector_limits: dict[str, float] | None
+    """The same for each sector on its own."""
+    trials: Annotated[tuple[Trial, ...], Field(min_length=1)]
+    format: int = FORMAT
+
+    def write(self, path: Path) -> None:
+        """Write the results as JSON."""
+        write_atomically(path, json.dumps(to_plain(self), indent=1) + "\n")
+
+
+def read_results(path: Path) -> Results:
+    """Read a file that `Results.write` wrote."""
+    try:
+        data = json.loads(read_bytes(path, MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not a results file from `evaluate --json`: {error}") from None
+    if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+        raise UserError(f"{path} has format {data['format']}. Upgrade push_recovery")
+    return parse(Results, data, path)

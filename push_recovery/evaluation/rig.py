@@ -1,0 +1,99 @@
+"""The real ROS graph for trials: the bridge in this process, the other nodes in their own."""
+
+import os
+import secrets
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from push_recovery.errors import UserError
+from push_recovery.evaluation.results import Conditions, Ticket
+from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.evaluation.trial import Recording, run_trial
+from push_recovery.nodes.gazebo_bridge import Bridge
+from push_recovery.nodes.runtime import child_process, node_command, ros_arguments, ros_context
+from push_recovery.policy.model_file import Model
+from push_recovery.simulation.interface import PHYSICS_RATE, Start, open_simulator
+from push_recovery.simulation.plant import Plant
+
+ANSWER_SECONDS = 60
+REAL_TIME_FACTOR, REAL_TIME_ATTEMPTS = 0.98, 8
+
+
+class Rig:
+    """Runs trials through the nodes."""
+
+    def __init__(
+        self, conditions: Conditions, bridge: Bridge, nodes: dict[str, subprocess.Popen[bytes]]
+    ) -> None:
+        """Take a running graph from `open_rig`."""
+        self._conditions, self._bridge, self._nodes = conditions, bridge, nodes
+        self.plant = bridge.plant
+
+    def reset(self, start: Start, rng: np.random.Generator) -> None:
+        """Start the plant again, and with it the nodes."""
+        self._bridge.reset(start, rng)
+        self._started = 0.0
+
+    def cycle(self) -> None:
+        """Run one control period. A node that has died or hangs is an error, and no outcome."""
+        self._bridge.cycle(self._check_nodes)
+        self._check_nodes(0.0)
+        self._started = self._started or time.monotonic()
+
+    def _check_nodes(self, waited: float) -> None:
+        for name, process in self._nodes.items():
+            if process.poll() is not None:
+                raise UserError(f"{name} ended with status {process.returncode} during a trial")
+        if waited > ANSWER_SECONDS:
+            raise UserError(f"policy_node has not answered for {ANSWER_SECONDS} s")
+        if self.plant.timed_out:  # only in real time: wait for the node, and run the trial again
+            self._too_slow = True
+
+    def run(self, ticket: Ticket, record: bool = False) -> Recording:
+        """Run a trial. In real time, run it again if the machine fell behind."""
+        for _ in range(REAL_TIME_ATTEMPTS):
+            self._too_slow = False
+            recording = run_trial(self, self._conditions, ticket, record)
+            simulated = (self.plant.now - 2 * self.plant.world.sensor_steps) / PHYSICS_RATE
+            in_time = simulated >= REAL_TIME_FACTOR * (time.monotonic() - self._started)
+            if self._bridge.settings.lockstep or (in_time and not self._too_slow):
+                return recording
+        raise UserError("this machine does not keep up with real time. Try --workers 1")
+
+
+@contextmanager
+def open_rig(conditions: Conditions) -> Iterator[Rig]:
+    """Start a graph that nothing else can hear: on loopback, in its own domain and namespace."""
+    in_use = os.environ.get("ROS_DOMAIN_ID")
+    name = f"trials_{secrets.token_hex(6)}"
+    os.environ.update(
+        ROS_DOMAIN_ID=secrets.choice([str(each) for each in range(1, 101) if str(each) != in_use]),
+        ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
+        ROS_STATIC_PEERS="",
+        GZ_IP="127.0.0.1",
+        GZ_PARTITION=name,
+    )
+    scenario, model = scenario_named(conditions.scenario), Model(conditions.model)
+    quiet = ["--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
+    inputs = {"model": str(model.path)} | ({"max_age": 0.0} if scenario.lockstep else {})
+    nodes = {"policy_node": inputs}
+    if scenario.sensors != "truth":
+        nodes["state_estimator"] = inputs | {"contact": "auto" if scenario.sensors == "raw" else "efforts"}
+    with ExitStack() as stack:
+        processes = {
+            node: stack.enter_context(
+                child_process(node_command(node, ros_arguments(parameters, f"/{name}") + quiet))
+            )
+            for node, parameters in nodes.items()
+        }
+        world = scenario.world(model.robot, model.info.control_rate)
+        plant = Plant(open_simulator(conditions.simulator, world), delay=scenario.delay)
+        parameters = {"lockstep": scenario.lockstep, "sensors": scenario.sensors}
+        stack.enter_context(ros_context(ros_arguments(parameters, f"/{name}") + quiet))
+        bridge = Bridge(plant)
+        stack.callback(bridge.destroy_node)
+        yield Rig(conditions, bridge, processes)

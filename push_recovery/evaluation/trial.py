@@ -1,0 +1,123 @@
+"""One trial of the push protocol, on a plant that something else drives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from push_recovery.evaluation.judge import Judge
+from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Ticket, Trial
+from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.robot.geometry import Array, heading, length, yaw_rotation
+from push_recovery.robot.state import Frame, RobotState, standing_state
+from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start
+from push_recovery.simulation.plant import Plant
+
+START_ERROR = 0.01  # rad
+WAIT_SECONDS = (1.5, 2.5)
+SECTOR_DEGREES = 360 / len(SECTORS)
+
+
+class Loop(Protocol):
+    """A plant in a closed loop with a policy."""
+
+    plant: Plant
+
+    def reset(self, start: Start, rng: np.random.Generator) -> None:
+        """Start the plant and the policy again."""
+
+    def cycle(self) -> None:
+        """Run one control period."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One control step of a recorded trial."""
+
+    seconds: float
+    """Since the first push began."""
+    links: Frame
+    state: RobotState
+    feet_down: Array
+    forces: list[tuple[Array, Array]]
+    """The point and the force of each push that acts."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A trial, with its motion if that was asked for."""
+
+    trial: Trial
+    moments: list[Moment] = field(default_factory=list)
+
+
+def run_trial(loop: Loop, conditions: Conditions, ticket: Ticket, record: bool = False) -> Recording:
+    """Start the robot, disturb it as the scenario says, and judge what follows."""
+    plant, robot, scenario = loop.plant, loop.plant.robot, scenario_named(conditions.scenario)
+    rng = np.random.default_rng([conditions.seed, round(ticket.impulse * 1000), *ticket.key[1:]])
+    angles = np.clip(rng.normal(robot.stance, START_ERROR), *robot.joint_range)
+    wait = rng.uniform(*WAIT_SECONDS) if scenario.pushes else 0.0
+    directions = (ticket.sector + rng.uniform(-0.5, 0.5, 5)) * SECTOR_DEGREES % 360
+    # The ground's slope is fixed, so its direction is made random by turning the robot.
+    yaw = rng.uniform(-np.pi, np.pi) * bool(scenario.slope)
+    pushed = {"pelvis": robot.pelvis, "torso": robot.torso, "shin": robot.shins[rng.integers(2)]}
+    link = robot.links[robot.link_index[pushed[scenario.lands_on]]]
+
+    loop.reset(Start.upright(plant.world, angles, yaw, conditions.height_m), rng)
+    period = plant.world.sensor_steps
+    first_push = round(wait * PHYSICS_RATE)
+    moments: list[Moment] = []
+
+    def cycle() -> None:
+        if record:
+            seconds = (plant.now - first_push) / PHYSICS_RATE
+            moments.append(Moment(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces()))
+        loop.cycle()
+
+    def push(direction: float, step: int) -> None:
+        along = yaw_rotation(heading(plant.state.pelvis.rotation) + np.radians(direction))[:, 0]
+        load = Load(link.name, np.array(link.push_point), along * ticket.impulse / scenario.duration)
+        plant.push(load, scenario.duration, step / PHYSICS_RATE)
+
+    judge = Judge(plant.state, standing_state(robot).com_position[2], plant.world.normal)
+    while plant.now + period <= first_push:
+        cycle()
+    origin, outcome = plant.state.com_position, None
+    if not scenario.pushes:
+        outcome = _watch(cycle, plant, judge, first_push, duration=0.0)
+    elif judge.braced(plant.state):
+        outcome = "braced"
+    for direction in directions[: scenario.pushes]:
+        if outcome in (None, "recovered"):
+            step = max(first_push, plant.now)
+            push(direction, step)
+            outcome = _watch(cycle, plant, judge, step, scenario.duration)
+
+    assert outcome
+    torque, speed = plant.simulator.drives.peak_ratios().max(axis=1).tolist()
+    settled = judge.settle_seconds if outcome == "recovered" else None
+    trial = Trial(
+        *ticket.key,
+        direction_deg=round(float(directions[0]), 2),
+        outcome=outcome,
+        steps=judge.steps,
+        travel_m=round(float(length((plant.state.com_position - origin)[:2])), 4),
+        settle_s=None if settled is None else round(settled, 3),
+        peak_torque_ratio=round(torque, 4),
+        peak_speed_ratio=round(speed, 4),
+    )
+    return Recording(trial, moments)
+
+
+def _watch(
+    cycle: Callable[[], None], plant: Plant, judge: Judge, since: int, duration: float
+) -> Outcome:
+    """Run until the disturbance that began at step `since` has an outcome."""
+    while True:
+        cycle()
+        seconds = (plant.now - since) / PHYSICS_RATE
+        judge.count_steps(plant.state, plant.feet_down)
+        pushing = seconds < duration
+        if outcome := judge.verdict(plant.state, plant.feet_down, plant.touched, seconds, pushing):
+            return outcome

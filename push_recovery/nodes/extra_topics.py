@@ -1,0 +1,137 @@
+"""The bridge's topics for other tools: markers, /tf and those of Gazebo Classic's ROS interface.
+
+No policy needs them. Each is there when its message package is installed, and costs nothing until
+someone listens.
+"""
+
+import importlib.util
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Pose, TransformStamped, Twist, Vector3
+from rclpy.node import Node
+
+from push_recovery.nodes import messages
+from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS
+from push_recovery.nodes.markers import MarkerArray, markers
+from push_recovery.policy.cadence import SECOND
+from push_recovery.robot.description import SIDES
+from push_recovery.robot.geometry import cross
+from push_recovery.simulation.interface import Load
+from push_recovery.simulation.plant import Plant
+
+MAX_SCHEDULED = 1000
+
+
+class ExtraTopics:
+    """Publishes the plant's ground truth, and serves `apply_link_wrench`."""
+
+    def __init__(self, node: Node, plant: Plant) -> None:
+        """Advertise what the installed message packages allow."""
+        self._plant = plant
+        self._scoped = [f"{plant.robot.name}::{link.name}" for link in plant.robot.links]
+        topics: dict[str, tuple[Any, Callable[[], Any]]] = {
+            "markers": (MarkerArray, partial(markers, plant))
+        }
+        if importlib.util.find_spec("tf2_msgs"):
+            from tf2_msgs.msg import TFMessage
+
+            topics["/tf"] = TFMessage, lambda: TFMessage(transforms=[self._transform()])
+        if importlib.util.find_spec("gazebo_msgs"):
+            from gazebo_msgs.msg import ContactsState, LinkStates
+            from gazebo_msgs.srv import ApplyLinkWrench
+
+            topics["link_states"] = LinkStates, lambda: self._link_states(LinkStates())
+            for side, name in enumerate(SIDES):
+                topics[f"{name}_foot/contacts"] = ContactsState, partial(self._contacts, side)
+            node.create_service(ApplyLinkWrench, "apply_link_wrench", self._apply_link_wrench)
+        self._channels = [
+            (node.create_publisher(kind, topic, 10), make) for topic, (kind, make) in topics.items()
+        ]
+
+    def publish(self) -> None:
+        """Publish each topic that has a subscriber."""
+        for publisher, make in self._channels:
+            if publisher.get_subscription_count():
+                publisher.publish(make())
+
+    def _stamped(self, message: Any) -> Any:
+        message.header.stamp = messages.stamp_at(self._plant.now * STEP_NANOSECONDS)
+        message.header.frame_id = messages.WORLD_FRAME
+        return message
+
+    def _transform(self) -> TransformStamped:
+        message = self._stamped(TransformStamped(child_frame_id=self._plant.robot.pelvis))
+        messages.write_xyz(message.transform.translation, self._plant.links.position[0])
+        messages.write_quaternion(message.transform.rotation, self._plant.links.rotation[0])
+        return message
+
+    def _link_states(self, message: Any) -> Any:
+        message.name = self._scoped
+        for index in range(len(self._scoped)):
+            link, pose, twist = self._plant.links[index], Pose(), Twist()
+            messages.write_pose(pose, link)
+            messages.write_xyz(twist.linear, link.velocity)
+            messages.write_xyz(twist.angular, link.angular_velocity)
+            message.pose.append(pose)
+            message.twist.append(twist)
+        return message
+
+    def _contacts(self, side: int) -> Any:
+        """One contact at the centre of pressure, with wrenches in the foot's frame as in Classic."""
+        from gazebo_msgs.msg import ContactsState, ContactState
+
+        plant, message = self._plant, self._stamped(ContactsState())
+        message.header.frame_id = plant.robot.feet[side]
+        if plant.feet_down[side]:
+            force, torque = plant.state.sole_wrenches[side].reshape(2, 3)
+            foot = self._scoped[plant.robot.foot_indices[side]]
+            contact = ContactState(collision1_name=f"{foot}::collision", collision2_name="ground")
+            about_foot = torque + cross(plant.robot.sole_offsets[side], force)
+            messages.write_wrench(contact.total_wrench, np.concatenate([force, about_foot]))
+            position, normal = Vector3(), Vector3()
+            messages.write_xyz(position, plant.state.pressure_centres[side])
+            messages.write_xyz(normal, plant.world.normal)
+            contact.wrenches, contact.depths = [contact.total_wrench], [0.0]
+            contact.contact_positions, contact.contact_normals = [position], [normal]
+            message.states = [contact]
+        return message
+
+    def _apply_link_wrench(self, request: Any, response: Any) -> Any:
+        try:
+            load = self._load(request)
+            if len(self._plant.pushes) >= MAX_SCHEDULED:
+                raise ValueError(f"{MAX_SCHEDULED} wrenches are pending. Call `reset` to drop them")
+        except ValueError as error:
+            response.status_message = str(error)
+            return response
+        if duration := messages.nanoseconds(request.duration) / SECOND:
+            start = messages.nanoseconds(request.start_time) / SECOND
+            self._plant.push(load, math.inf if duration < 0 else duration, start)
+        response.success = True
+        return response
+
+    def _load(self, request: Any) -> Load:
+        """The wrench takes its reference frame's axes as they are now, and then keeps them.
+
+        In the world's frame the point is an offset from the link's origin, as in Classic, so that
+        the default request pushes the link and does not also spin it about the world's origin.
+        """
+        links, index = self._plant.links, self._link_index(request.link_name)
+        target = links[index]
+        wrench = np.reshape(messages.read_wrench("the wrench", request.wrench), (2, 3))
+        point = np.array(messages.checked("the point", list(messages.xyz(request.reference_point))))
+        if request.reference_frame not in ("", "world", "map", messages.WORLD_FRAME):
+            frame = links[self._link_index(request.reference_frame)]
+            wrench = wrench @ frame.rotation.T
+            point = frame.position + frame.rotation @ point - target.position
+        return Load(self._plant.robot.links[index].name, point @ target.rotation, *wrench)
+
+    def _link_index(self, name: str) -> int:
+        scoped = name if "::" in name else f"{self._plant.robot.name}::{name}"
+        if scoped not in self._scoped:
+            raise ValueError(f"no link '{name}'. Valid links: {', '.join(self._scoped)}")
+        return self._scoped.index(scoped)

@@ -1,0 +1,124 @@
+"""Between ROS messages and the robot's state. Quaternions are converted here, by field name."""
+
+import math
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Pose, Wrench, WrenchStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import Imu
+from transforms3d.quaternions import mat2quat
+
+from push_recovery.policy.cadence import SECOND
+from push_recovery.robot.description import SIDES
+from push_recovery.robot.geometry import Array, rotate, rotation_from_quaternion
+from push_recovery.robot.state import Frame, ImuReading
+
+WORLD_FRAME = "odom"
+JOINTS, TARGETS, PELVIS_IMU = "joint_states", "joint_targets", "pelvis/imu"
+PELVIS, TORSO, COM = "pelvis/odometry", "torso/odometry", "com/odometry"
+SOLES = [f"{side}_foot/odometry" for side in SIDES]
+WRENCHES = [f"{side}_foot/wrench" for side in SIDES]
+TYPES = dict.fromkeys([PELVIS, TORSO, *SOLES, COM], Odometry)
+TYPES |= dict.fromkeys(WRENCHES, WrenchStamped) | dict.fromkeys([PELVIS_IMU, "torso/imu"], Imu)
+
+LARGEST_VALUE = 1e6
+"""No reading comes near it in SI units, and a larger one could overflow further on."""
+
+
+class BadInput(ValueError):
+    """A message that must not be acted on. The text names its topic and its fault."""
+
+
+def nanoseconds(stamp: Time) -> int:
+    """Return a stamp or a duration as one number."""
+    return stamp.sec * SECOND + stamp.nanosec
+
+
+def stamp_at(time: int) -> Time:
+    """Return the stamp of a time in nanoseconds."""
+    return Time(sec=time // SECOND, nanosec=time % SECOND)
+
+
+def xyz(message: Any) -> tuple[float, float, float]:
+    """Return a point's or a vector's fields."""
+    return message.x, message.y, message.z
+
+
+def checked(topic: str, values: list[float]) -> list[float]:
+    """Return the values, if a robot could have measured them."""
+    if not math.hypot(*values) < LARGEST_VALUE:
+        raise BadInput(f"{topic} has a value that is not finite, or absurdly large")
+    return values
+
+
+def read_quaternion(topic: str, message: Any) -> list[float]:
+    """Return w, x, y, z, if they are a rotation."""
+    values = [message.w, message.x, message.y, message.z]
+    if not abs(math.hypot(*values) - 1) < 0.01:
+        raise BadInput(f"{topic} has a quaternion whose length is not 1")
+    return values
+
+
+def read_frames(messages: dict[str, Odometry]) -> Frame:
+    """Return odometry messages, given by topic, as a stack of frames."""
+    rows = []
+    for topic, message in messages.items():
+        pose, twist = message.pose.pose, message.twist.twist
+        row = checked(topic, [*xyz(pose.position), *xyz(twist.linear), *xyz(twist.angular)])
+        rows.append(row + read_quaternion(topic, pose.orientation))
+    table = np.array(rows)
+    rotation = rotation_from_quaternion(table[:, 9:])
+    velocities = rotate(rotation, table[:, 3:6]), rotate(rotation, table[:, 6:9])
+    return Frame(table[:, :3], rotation, *velocities)
+
+
+def read_wrench(topic: str, wrench: Wrench) -> list[float]:
+    """Return the force, then the torque."""
+    return checked(topic, [*xyz(wrench.force), *xyz(wrench.torque)])
+
+
+def read_imu(topic: str, message: Imu) -> ImuReading:
+    """Return an IMU's reading, which must include its orientation."""
+    if message.orientation_covariance[0] < 0:
+        raise BadInput(f"{topic} has no orientation. Put a filter such as imu_filter_madgwick first")
+    rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
+    rotation = rotation_from_quaternion(np.array([read_quaternion(topic, message.orientation)]))[0]
+    return ImuReading(rotation, np.array(rates[:3]), np.array(rates[3:]))
+
+
+def write_xyz(message: Any, values: Array) -> None:
+    """Fill a point or a vector."""
+    message.x, message.y, message.z = values.tolist()
+
+
+def write_quaternion(message: Any, rotation: Array) -> None:
+    """Fill a quaternion from a rotation matrix."""
+    message.w, message.x, message.y, message.z = mat2quat(rotation).tolist()
+
+
+def write_pose(message: Pose, frame: Frame) -> None:
+    """Fill a pose."""
+    write_xyz(message.position, frame.position)
+    write_quaternion(message.orientation, frame.rotation)
+
+
+def write_odometry(message: Odometry, frame: Frame) -> None:
+    """Fill the pose, in the world, and the twist, in the frame's own axes."""
+    write_pose(message.pose.pose, frame)
+    write_xyz(message.twist.twist.linear, frame.velocity @ frame.rotation)
+    write_xyz(message.twist.twist.angular, frame.angular_velocity @ frame.rotation)
+
+
+def write_wrench(message: Wrench, wrench: Array) -> None:
+    """Fill a wrench from six values."""
+    write_xyz(message.force, wrench[:3])
+    write_xyz(message.torque, wrench[3:])
+
+
+def write_imu(message: Imu, reading: ImuReading) -> None:
+    """Fill an IMU message."""
+    write_quaternion(message.orientation, reading.rotation)
+    write_xyz(message.angular_velocity, reading.angular_velocity)
+    write_xyz(message.linear_acceleration, reading.acceleration)

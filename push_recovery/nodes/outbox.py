@@ -1,0 +1,54 @@
+"""Publishing the state topics, for the bridge and the estimator alike."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from rclpy.node import Node
+
+from push_recovery.nodes import messages
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array
+from push_recovery.robot.state import Frame, RobotState
+
+SOLE_FRAMES = ("l_sole", "r_sole")  # REP 120
+ODOMETRY = (messages.PELVIS, messages.TORSO, *messages.SOLES, messages.COM)
+
+
+class Outbox:
+    """Owns one publisher and one reused message for each of its topics."""
+
+    def __init__(self, node: Node, robot: Robot, topics: Iterable[str]) -> None:
+        """Advertise these state topics, and no others."""
+        frames = dict(zip(ODOMETRY, (robot.pelvis, robot.torso, *SOLE_FRAMES, "com"), strict=True))
+        frames |= dict(zip(messages.WRENCHES, SOLE_FRAMES, strict=True))
+        frames |= {messages.PELVIS_IMU: robot.pelvis, "torso/imu": robot.torso}
+        self._channels = {}
+        for topic in topics:
+            message = messages.TYPES[topic]()
+            if topic in ODOMETRY:
+                message.header.frame_id, message.child_frame_id = messages.WORLD_FRAME, frames[topic]
+            else:
+                message.header.frame_id = frames[topic]
+            self._channels[topic] = node.create_publisher(type(message), topic, 10), message
+
+    def send(self, topic: str, stamp: Time, write: Callable[[Any, Any], None], value: Any) -> None:
+        """Publish a value, if the topic is one of ours and anyone listens."""
+        publisher, message = self._channels.get(topic, (None, None))
+        if publisher and publisher.get_subscription_count():
+            message.header.stamp = stamp
+            write(message, value)
+            publisher.publish(message)
+
+    def send_odometry(self, stamp: Time, state: RobotState) -> None:
+        """Publish the pelvis, the torso, the soles and the centre of mass."""
+        com = Frame(state.com_position, np.eye(3), state.com_velocity, np.zeros(3))
+        frames = state.pelvis, state.torso, state.soles[0], state.soles[1], com
+        for topic, frame in zip(ODOMETRY, frames, strict=True):
+            self.send(topic, stamp, messages.write_odometry, frame)
+
+    def send_wrenches(self, stamp: Time, wrenches: Array) -> None:
+        """Publish the ground's wrench on each sole."""
+        for topic, wrench in zip(messages.WRENCHES, wrenches, strict=True):
+            self.send(topic, stamp, lambda out, each: messages.write_wrench(out.wrench, each), wrench)

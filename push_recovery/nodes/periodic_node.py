@@ -1,0 +1,181 @@
+"""What the policy node and the estimator share: acting once a period on the newest inputs."""
+
+import math
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState as JointStateMessage
+
+from push_recovery.files import DEFAULT_ROBOT
+from push_recovery.nodes import messages
+from push_recovery.nodes.messages import JOINTS, BadInput
+from push_recovery.nodes.runtime import Health, read_parameters
+from push_recovery.policy.cadence import SECOND, Cadence
+from push_recovery.policy.model_file import Model
+from push_recovery.records import record
+from push_recovery.robot.state import JointState
+
+SILENT_PERIODS = 2.5  # so one lost message is let pass, and the second is not
+IDLE_SECONDS = 0.1
+
+
+@record
+class InputParameters:
+    """The parameters of both nodes."""
+
+    model: Annotated[str, Field(description="A model file, or a shipped model's name")] = DEFAULT_ROBOT
+    max_age: Annotated[
+        float,
+        Field(
+            ge=0,
+            le=50,
+            description="How far an input's stamp may be from the joints', in control periods. "
+            "0 is lockstep: wait for as long as it takes",
+        ),
+    ] = 2.25
+    reliable: Annotated[
+        bool, Field(description="Subscribe reliably. Best effort hears either kind of publisher")
+    ] = False
+
+
+class PeriodicNode(Node):
+    """Collects inputs, and calls `act` once each control period of the joints' stamps."""
+
+    def __init__(self, name: str, parameters: type[InputParameters]) -> None:
+        """Read the parameters and the model."""
+        super().__init__(name)
+        self.settings: Any = read_parameters(self, parameters)
+        self.model = Model(self.settings.model)
+        self.robot, self.health = self.model.robot, Health(self)
+        self.period = 1 / self.model.info.control_rate
+        period = SECOND // self.model.info.control_rate
+        self.cadence = Cadence(period, round(self.settings.max_age * period))
+        self.latest: dict[str, Any] = {}
+        """The last message of each topic."""
+        self.joint_values: dict[str, tuple[float, float, float]] = {}
+        """The last angle, speed and effort of each known joint. What was left out is NaN."""
+        self._known_joints = {*self.robot.joint_names, *self.robot.locked}
+        self._inputs: list[str] = []
+        self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
+        self._advanced_at = math.inf  # when the joints' stamp last changed
+        simulated = self.get_parameter("use_sim_time").value
+        self._watch = (lambda: self.get_clock().now().nanoseconds / SECOND) if simulated else time.monotonic
+
+    def act(self, problem: str | None) -> None:
+        """Do one period's work. `problem` names inputs that are missing or stale."""
+        raise NotImplementedError
+
+    def repeat(self) -> None:
+        """Answer a state that came again: a paused simulator has missed the answer."""
+
+    def clock_jumped_back(self) -> None:
+        """Take note that the stamps have started again."""
+
+    def received(self, topic: str, message: Any) -> None:
+        """Store a message. It is converted only if it is still the newest when its period comes."""
+        self.latest[topic] = message
+        self.cadence.note((topic,), messages.nanoseconds(message.header.stamp))
+
+    def listen(self, topics: Sequence[str]) -> None:
+        """Subscribe to the joints and to these state topics."""
+        kinds = ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE
+        qos = partial(QoSProfile, reliability=kinds[self.settings.reliable])
+        for topic in topics:
+            self.create_subscription(
+                messages.TYPES[topic], topic, partial(self.received, topic), qos(depth=1)
+            )
+        # Several publishers may share the joints, so a newer message must not displace another's.
+        self.create_subscription(JointStateMessage, JOINTS, self._joints_received, qos(depth=10))
+        self._inputs = [*topics, *self.robot.joint_names]
+
+    def _joints_received(self, message: JointStateMessage) -> None:
+        count = len(message.name)
+        columns = (message.position, message.velocity, message.effort)
+        rows = zip(*(each if len(each) == count else [math.nan] * count for each in columns), strict=True)
+        known = {n: row for n, row in zip(message.name, rows, strict=True) if n in self._known_joints}
+        if not known:
+            return
+        self.joint_values |= known
+        before, stamp = self.cadence.now, messages.nanoseconds(message.header.stamp)
+        if self.cadence.note_joints(list(known), stamp):
+            self.clock_jumped_back()
+        if self.cadence.now != before:
+            self._advanced_at = self._watch()
+        elif stamp == self.cadence.acted_at and known.keys() >= set(self.robot.joint_names):
+            self.repeat()
+
+    def joint_state(self, efforts: bool = False) -> JointState:
+        """Return the driven joints, checked. Their efforts are checked only if they are needed."""
+        table = np.array([self.joint_values[name] for name in self.robot.joint_names])
+        sound = np.abs(table[:, : 2 + efforts]) < messages.LARGEST_VALUE
+        if not sound.all():
+            joint, column = np.argwhere(~sound)[0]
+            field = ("position", "velocity", "effort")[column]
+            raise BadInput(f"{JOINTS} has no finite {field} for {self.robot.joint_names[joint]}")
+        return JointState(*table.T)
+
+    @property
+    def silent(self) -> bool:
+        """Whether the joints' stamps have stopped advancing."""
+        allowed = max(SILENT_PERIODS, self.settings.max_age) * self.period
+        return self.settings.max_age > 0 and self._watch() - self._advanced_at > allowed
+
+    def problem(self) -> str | None:
+        """Name the inputs that are missing or stale, if any are."""
+        if missing := self.cadence.missing(self._inputs):
+            return f"waiting for {self._describe(missing)}"
+        if self.silent:
+            return f"stale input: the stamps of {self.resolve_topic_name(JOINTS)} have stopped"
+        if stale := self.cadence.stale(self._inputs):
+            return f"stale input: {self._describe(stale)}"
+        return None
+
+    def _describe(self, inputs: list[str]) -> str:
+        parts = [self.resolve_topic_name(name) for name in inputs if name in messages.TYPES]
+        joints = [name for name in inputs if name not in messages.TYPES]
+        if len(joints) == len(self.robot.joints):
+            parts.append(self.resolve_topic_name(JOINTS))
+        elif joints:
+            parts.append(f"the joints {', '.join(joints)} on {self.resolve_topic_name(JOINTS)}")
+        return ", ".join(parts)
+
+    def spin(self) -> None:
+        """Run until interrupted. There are no timers: in rclpy each costs as much as a message."""
+        executor = SingleThreadedExecutor()
+        executor.add_node(self)
+        while True:
+            beating = self._advanced_at < math.inf and not self.silent
+            patience = self.period / 2 if beating else IDLE_SECONDS
+            executor.spin_once(max(0.0, min(patience, self._deadline - time.monotonic())))
+            if self.cadence.due:
+                self._act_when_complete()
+            elif self.cadence.now is None or self.silent:
+                # If this process was held up, the messages are only waiting to be read.
+                for _ in range(len(self._inputs)):
+                    executor.spin_once(0)
+                if self.cadence.now is None or self.silent:
+                    self.act(self.problem())
+
+    def _act_when_complete(self) -> None:
+        """Give the other inputs of this moment half a period to arrive, or in lockstep for ever."""
+        if not self.cadence.complete(self._inputs):
+            if self.settings.max_age == 0:
+                if self.cadence.missing(self._inputs):
+                    self.act(self.problem())
+                return
+            self._deadline = min(self._deadline, time.monotonic() + self.period / 2)
+            if time.monotonic() < self._deadline:
+                return
+        self._deadline = math.inf
+        problem = self.problem()
+        if not problem or not self.cadence.settling or self.cadence.missing(self._inputs):
+            self.act(problem)
+        if not problem or not self.cadence.settling:
+            self.cadence.mark_acted()

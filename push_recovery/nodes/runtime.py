@@ -1,0 +1,136 @@
+"""What every node needs: parameters, diagnostics, a clean exit, and starting one as a child."""
+
+import ctypes
+import json
+import math
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from push_recovery.errors import UserError, exit_status
+from push_recovery.records import parse
+
+T = TypeVar("T")
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+PR_SET_PDEATHSIG = 1
+
+
+def read_parameters(node: Node, cls: type[T]) -> T:
+    """Declare a record's fields as read-only parameters, and return their values as that record."""
+    fields = cls.__pydantic_fields__  # type: ignore[attr-defined]
+    # An empty list has no type in ROS, so it is left unset.
+    given = {name: None if field.default == () else field.default for name, field in fields.items()}
+    given |= {name: each.value for name, each in node._parameter_overrides.items() if name in fields}
+    values = parse(cls, {k: v for k, v in given.items() if v is not None}, "bad parameter")
+    for name, field in fields.items():
+        descriptor = ParameterDescriptor(description=field.description, read_only=True)
+        value = getattr(values, name)
+        if isinstance(value, float):
+            lowest, highest = field.metadata
+            descriptor.floating_point_range = [
+                FloatingPointRange(from_value=float(lowest.ge), to_value=float(highest.le))
+            ]
+        declared = rclpy.Parameter.Type.STRING_ARRAY if value == () else value
+        node.declare_parameter(name, declared, descriptor, ignore_override=True)
+    return values
+
+
+class Health:
+    """One node's line on /diagnostics: sent and logged when it changes, and repeated each second."""
+
+    def __init__(self, node: Node) -> None:
+        """Advertise the topic."""
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._last, self._sent_at = "", -math.inf
+
+    def report(self, level: bytes, message: str) -> None:
+        """State how the node is doing."""
+        if message == self._last and time.monotonic() - self._sent_at < 1.0:
+            return
+        status = DiagnosticStatus(
+            level=level, name=self._node.get_fully_qualified_name(), message=message
+        )
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(array)
+        if message != self._last:
+            log = self._node.get_logger()  # rclpy ties each line of code to one severity
+            if level == OK:
+                log.info(message)
+            elif level == WARN:
+                log.warning(message)
+            else:
+                log.error(message)
+        self._last, self._sent_at = message, time.monotonic()
+
+
+@contextmanager
+def ros_context(arguments: list[str] | None = None) -> Iterator[None]:
+    """Have rclpy running. Signals are left to Python, which unwinds through this block."""
+    try:
+        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise UserError(f"ROS could not start: {error}") from None
+    try:
+        yield
+    finally:
+        rclpy.try_shutdown()
+
+
+def run_node(make: Callable[[], Any]) -> None:
+    """Be a node's `main`: spin it until Ctrl-C, which is its normal end."""
+
+    def spin() -> None:
+        with ros_context():
+            node = make()
+            try:
+                node.spin()
+            finally:
+                node.destroy_node()
+
+    sys.exit(exit_status(spin, interrupted=0))
+
+
+def ros_arguments(parameters: dict[str, Any], namespace: str = "/") -> list[str]:
+    """Return a node's command line. Values go as JSON, which is YAML, so that text stays text."""
+    arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
+    for name, value in parameters.items():
+        arguments += "-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"
+    return arguments
+
+
+def end_with_parent() -> None:
+    """Have Linux send this process SIGTERM when its parent ends, however that happens."""
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+@contextmanager
+def child_process(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command for the length of a block, and never longer than this process."""
+    process = subprocess.Popen(command, start_new_session=True, preexec_fn=end_with_parent)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(5)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def node_command(name: str, arguments: list[str]) -> list[str]:
+    """Return the command that runs one of our nodes under this interpreter."""
+    return [sys.executable, "-m", f"push_recovery.nodes.{name}", *arguments]

@@ -1,0 +1,41 @@
+"""The simulated servos, with a record of what they did."""
+
+import numpy as np
+
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array
+from push_recovery.robot.servo import Servo
+
+
+class Drives:
+    """Applies the servo law at every physics step, and keeps the mean torque and the peaks."""
+
+    def __init__(self, robot: Robot, plain: bool, window: int) -> None:
+        """Average the torque over the last `window` physics steps."""
+        self._servo = Servo(robot, plain)
+        self._log = np.zeros((2, window, len(robot.joints)))
+        self._torques, self._speeds = self._log
+        self._limits = np.array([self._servo.max_torque, self._servo.max_speed])
+        self.forget()
+
+    def forget(self) -> None:
+        """Clear the record."""
+        self._log[:] = self._row = 0
+        self._peaks = np.zeros_like(self._limits)
+
+    def torque(self, targets: Array, angles: Array, speeds: Array) -> Array:
+        """Return the torques for one physics step."""
+        torque = self._servo.torque(targets, angles, speeds)
+        self._torques[self._row], self._speeds[self._row] = torque, speeds
+        self._row = (self._row + 1) % len(self._torques)
+        if self._row == 0:
+            self._peaks = self.peak_ratios()
+        return torque
+
+    def mean_torque(self) -> Array:
+        """Return the recent mean torque, as a drive's filtered current sensor would."""
+        return self._torques.mean(axis=0)
+
+    def peak_ratios(self) -> Array:
+        """Return each joint's largest torque and speed so far, against its limits, (2, joints)."""
+        return np.maximum(self._peaks, np.abs(self._log).max(axis=1) / self._limits)

@@ -1,0 +1,170 @@
+"""One robot in a Gazebo server that lives inside this process."""
+
+import importlib
+import os
+import queue
+import signal
+import tempfile
+import uuid
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from push_recovery.errors import UserError
+from push_recovery.robot.geometry import Array, rotation_from_quaternion
+from push_recovery.robot.state import Frame, JointState
+from push_recovery.simulation.drives import Drives
+from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World
+from push_recovery.simulation.sdf import build_sdf
+
+SENSOR_TIMEOUT = 10.0  # s of wall time
+
+
+def _import_gazebo(*names: str) -> ModuleType:
+    """Import a module by its name in Jetty, or else in Harmonic, which adds a version to it."""
+    for name in names:
+        try:
+            return importlib.import_module(name)
+        except ModuleNotFoundError:
+            continue
+    raise UserError(
+        f"Gazebo's Python module {names[0]} is not installed. Run this through ./run, install "
+        "ros-jazzy-gz-sim-vendor, or use --simulator mujoco"
+    )
+
+
+# Without these, Gazebo's transport multicasts, and servers that run side by side hear each other.
+os.environ.setdefault("GZ_IP", "127.0.0.1")
+os.environ.setdefault("GZ_PARTITION", f"push_recovery_{os.getpid()}")
+gz_math = _import_gazebo("gz.math", "gz.math7")
+gz_sim = _import_gazebo("gz.sim", "gz.sim8")
+gz_transport = _import_gazebo("gz.transport", "gz.transport13")
+Wrench = _import_gazebo("gz.msgs.wrench_pb2", "gz.msgs10.wrench_pb2").Wrench
+
+
+class _Systems:
+    """What the server calls before each step. It holds no server, so that one can be freed."""
+
+    def __init__(self, world: World, drives: Drives) -> None:
+        self._robot, self._drives = world.robot, drives
+        self.start: Start | None = None
+        self.targets = world.robot.stance
+        self.loads: Sequence[Load] = ()
+        self.iteration = 0
+
+    def before_step(self, info: Any, ecm: Any) -> None:
+        self.iteration = info.iterations
+        if self.iteration == 1:
+            self._place(ecm)
+        elif self.iteration > 1:
+            torques = self._drives.torque(self.targets, *self.read_joints())
+            for joint, torque in zip(self.joints, torques[:, None].tolist(), strict=True):
+                joint.set_force(ecm, torque)
+            for load in self.loads:
+                link = self.links[self._robot.link_index[load.link]]
+                vectors = (gz_math.Vector3d(*v) for v in (load.force, load.torque, load.point))
+                link.add_world_wrench(ecm, *vectors)
+
+    def read_joints(self) -> tuple[Array, Array]:
+        ecm = self.ecm
+        angles = [joint.position(ecm)[0] for joint in self.joints]
+        return np.array(angles), np.array([joint.velocity(ecm)[0] for joint in self.joints])
+
+    def _place(self, ecm: Any) -> None:
+        """Find the robot, ask for its state and pose it. A reset undoes all three."""
+        assert self.start
+        self.ecm = ecm
+        model = gz_sim.Model(gz_sim.World(gz_sim.world_entity(ecm)).model_by_name(ecm, "robot"))
+        indices = range(len(self._robot.links))
+        self.links = [gz_sim.Link(model.link_by_name(ecm, f"link{i}")) for i in indices]
+        self.joints = [gz_sim.Joint(model.joint_by_name(ecm, f"joint{i}")) for i in indices[1:]]
+        for link in self.links:
+            link.enable_velocity_checks(ecm, True)
+        for joint, angle in zip(self.joints, self.start.angles, strict=True):
+            joint.enable_position_check(ecm, True)
+            joint.enable_velocity_check(ecm, True)
+            joint.reset_position(ecm, [angle])
+        pelvis = self.start.pelvis
+        model.set_world_pose_cmd(ecm, gz_math.Pose3d(*pelvis.xyz, *pelvis.rpy))
+
+
+class Engine:
+    """The `Simulator` interface on Gazebo with DART."""
+
+    def __init__(self, world: World) -> None:
+        """Start the server."""
+        self.world = world
+        self.drives = Drives(world.robot, world.plain_drive, world.sensor_steps)
+        self._systems = _Systems(world, self.drives)
+        self._wrenches = np.zeros((2, 6))
+        self._readings: list[queue.SimpleQueue[Any]] = [queue.SimpleQueue() for _ in range(2)]
+        topics = [f"/ankle_{uuid.uuid4().hex}" for _ in self._readings]
+        self._transport = gz_transport.Node()
+        for topic, readings in zip(topics, self._readings, strict=True):
+            self._transport.subscribe(Wrench, topic, readings.put)
+
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+        with tempfile.NamedTemporaryFile("w", suffix=".sdf") as file:
+            file.write(build_sdf(world, topics))
+            file.flush()
+            self._fixture = gz_sim.TestFixture(file.name)
+        self._fixture.on_pre_update(self._systems.before_step)
+        self._fixture.finalize()
+        self._server = self._fixture.server()
+        for number, handler in handlers.items():  # the server takes them for itself
+            signal.signal(number, handler)
+
+    def reset(self, start: Start) -> None:
+        """Forget the past, then hold `start`'s angles until the sensors' first reading."""
+        systems = self._systems
+        systems.start, systems.targets, systems.loads = start, start.angles, ()
+        if systems.iteration:
+            self._server.reset_all()
+            self._run(2)  # one to notice the request, and one to carry it out
+            systems.iteration = 0
+        self.drives.forget()
+        self.step(start.angles, self.world.sensor_steps)
+
+    def step(self, targets: Array, steps: int, loads: Sequence[Load] = ()) -> None:
+        """Take physics steps, with the servos pulling towards `targets`."""
+        self._systems.targets, self._systems.loads = targets, loads
+        self._run(steps)
+        if self._systems.iteration % self.world.sensor_steps == 0:
+            self._wrenches = np.array([self._await_reading(each) for each in self._readings])
+
+    def _run(self, steps: int) -> None:
+        if not self._server.run(True, steps, False):
+            raise RuntimeError("the Gazebo server stopped")
+
+    def _await_reading(self, readings: queue.SimpleQueue[Any]) -> list[float]:
+        """Return this step's wrench, which another thread delivers."""
+        while True:
+            message = readings.get(timeout=SENSOR_TIMEOUT)
+            seconds = message.header.stamp.sec + message.header.stamp.nsec * 1e-9
+            if round(seconds * PHYSICS_RATE) == self._systems.iteration:
+                force, torque = message.force, message.torque
+                return [force.x, force.y, force.z, torque.x, torque.y, torque.z]
+
+    def links(self) -> Frame:
+        """Return the frames of all links."""
+        ecm, rows = self._systems.ecm, []
+        for link in self._systems.links:
+            pose = link.world_pose(ecm)
+            turn = pose.rot()
+            row = [turn.w(), turn.x(), turn.y(), turn.z()]
+            for each in (pose, link.world_linear_velocity(ecm), link.world_angular_velocity(ecm)):
+                row += each.x(), each.y(), each.z()
+            rows.append(row)
+        table = np.array(rows)
+        rotation = rotation_from_quaternion(table[:, :4])
+        return Frame(table[:, 4:7], rotation, table[:, 7:10], table[:, 10:])
+
+    def joints(self) -> JointState:
+        """Return the joints' state, with the torques averaged over a control period."""
+        return JointState(*self._systems.read_joints(), self.drives.mean_torque())
+
+    def ankle_wrenches(self) -> Array:
+        """Return the last reading of each shin's wrench on its foot, in the foot's frame (2, 6)."""
+        return self._wrenches

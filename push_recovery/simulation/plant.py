@@ -1,0 +1,118 @@
+"""A simulated robot as a controller meets it: a clock, targets that can expire, and pushes."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from push_recovery.robot.geometry import Array
+from push_recovery.robot.ground import TOUCHING, GroundGauge
+from push_recovery.robot.state import RobotState, sole_wrenches
+from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, Start
+
+FASTEST_APPROACH = 5.0
+"""No shape nears the ground faster, in m/s. So a gap tells how long it may go unwatched."""
+
+
+@dataclass(frozen=True)
+class Scheduled:
+    """A load that acts from physics step `first` up to, but not including, `last`."""
+
+    load: Load
+    first: int
+    last: float
+
+
+class Plant:
+    """Runs a simulator by physics steps, and keeps its ground truth at hand."""
+
+    def __init__(self, simulator: Simulator, timeout: float = 0.2, delay: float = 0.0) -> None:
+        """Targets take `delay` seconds to reach the servos, and hold for `timeout` seconds."""
+        self.simulator, self.world, self.robot = simulator, simulator.world, simulator.world.robot
+        self._timeout, self._delay = round(timeout * PHYSICS_RATE), round(delay * PHYSICS_RATE)
+        self._gauge, self._normal = GroundGauge(self.robot), self.world.normal
+        self.reset(Start.upright(self.world, self.robot.stance))
+
+    def reset(self, start: Start) -> None:
+        """Put the robot and the clock back, and drop all targets and pushes."""
+        self.simulator.reset(start)
+        self.now = self.world.sensor_steps
+        """The time, in physics steps."""
+        self.touched = False
+        """Whether anything but a foot has touched the ground."""
+        self.commanded_at: int | None = None
+        """When the last accepted targets came."""
+        self.pushes: list[Scheduled] = []
+        self._targets = start.angles
+        self._in_transit: deque[tuple[int, Array]] = deque()
+        self._measure()
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the servos are only damping, for want of targets."""
+        return self.commanded_at is not None and self.now - self.commanded_at >= self._timeout
+
+    def command(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:
+        """Take targets that answer the state of step `stamp`, or raise `ValueError` to say why not."""
+        given = dict(zip(names, positions, strict=False))
+        if not len(given) == len(names) == len(positions):
+            raise ValueError("they need one position for each name, and no name twice")
+        if missing := [name for name in self.robot.joint_names if name not in given]:
+            raise ValueError(f"they leave out {', '.join(missing)}")
+        targets = np.array([given[name] for name in self.robot.joint_names])
+        lower, upper = self.robot.joint_range
+        if not (within := (lower <= targets) & (targets <= upper)).all():
+            raise ValueError(f"{self.robot.joint_names[within.argmin()]} is not within its range")
+        if not 0 <= self.now - stamp < self._timeout:
+            raise ValueError("their stamp is not that of a recent state")
+        self._in_transit.append((self.now + self._delay, targets))
+        self.commanded_at = self.now
+
+    def push(self, load: Load, duration: float, start: float = 0.0) -> None:
+        """Apply a load for `duration` seconds, from the time `start` or now, whichever is later."""
+        first = max(self.now, round(start * PHYSICS_RATE))
+        steps = duration if math.isinf(duration) else max(1, round(duration * PHYSICS_RATE))
+        self.pushes.append(Scheduled(load, first, first + steps))
+
+    def acting_forces(self) -> list[tuple[Array, Array]]:
+        """Return the point, in the world, and the force of each push that acts now."""
+        loads = [push.load for push in self.pushes if push.first <= self.now <= push.last]
+        index = self.robot.link_index
+        return [(self.links[index[each.link]].shifted(each.point).position, each.force) for each in loads]
+
+    def advance(self, until: int) -> None:
+        """Run the physics up to the step `until`."""
+        period = self.world.sensor_steps
+        while self.now < until:
+            while self._in_transit and self._in_transit[0][0] <= self.now:
+                self._targets = self._in_transit.popleft()[1]
+            self.pushes = [push for push in self.pushes if push.last > self.now]
+            stops: list[float] = [until, (self.now // period + 1) * period]
+            stops += [push.first if push.first > self.now else push.last for push in self.pushes]
+            stops += [arrival for arrival, _ in self._in_transit]
+            if not self.touched:
+                stops.append(self.now + max(1, self._gap / FASTEST_APPROACH * PHYSICS_RATE))
+            steps = int(min(stops)) - self.now
+            targets = self.simulator.joints().position if self.timed_out else self._targets
+            loads = [push.load for push in self.pushes if push.first <= self.now]
+            self.simulator.step(targets, steps, loads)
+            self.now += steps
+            self._measure()
+
+    def _measure(self) -> None:
+        self.links = self.simulator.links()
+        foot_gaps, gap = self._gauge.clearances(self.links, self._normal)
+        self.feet_down, self._gap = foot_gaps < TOUCHING, float(gap)
+        self.touched |= self._gap < TOUCHING
+        self._state: RobotState | None = None
+
+    @property
+    def state(self) -> RobotState:
+        """The true state."""
+        if self._state is None:
+            wrenches = sole_wrenches(self.robot, self.links, self.simulator.ankle_wrenches())
+            joints = self.simulator.joints()
+            self._state = RobotState.from_links(self.robot, self.links, joints, wrenches)
+        return self._state

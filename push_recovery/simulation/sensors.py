@@ -1,0 +1,75 @@
+"""Simulated IMUs, encoders and foot sensors, perfect or with a real robot's errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from transforms3d.euler import euler2mat
+
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import GRAVITY, UP, Array
+from push_recovery.robot.state import Frame, ImuReading, JointState
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Standard deviations. A bias is drawn once at each reset, the rest at each reading."""
+
+    joint_position: float = 0.001  # rad
+    joint_velocity: float = 0.02  # rad/s
+    joint_effort: float = 0.005  # of the torque limit
+    orientation: float = 0.001  # rad
+    orientation_bias: float = 0.005  # rad
+    gyro: float = 0.005  # rad/s
+    gyro_bias: float = 0.002  # rad/s
+    accelerometer: float = 0.05  # m/s²
+    accelerometer_bias: float = 0.05  # m/s²
+    foot_force: float = 0.005  # of the robot's weight
+    foot_torque: float = 0.0003  # m, times the robot's weight
+
+
+class Imu:
+    """A perfect IMU at a link's origin. Like a real one, it averages acceleration between reads."""
+
+    def __init__(self, period: float) -> None:
+        """Expect to be read every `period` seconds, starting at rest."""
+        self._period, self._velocity = period, np.zeros(3)
+
+    def read(self, link: Frame) -> ImuReading:
+        """Return the reading."""
+        acceleration = (link.velocity - self._velocity) / self._period + GRAVITY * UP
+        self._velocity, rotation = link.velocity, link.rotation
+        return ImuReading(rotation, link.angular_velocity @ rotation, acceleration @ rotation)
+
+
+class SensorErrors:
+    """Adds one run's biases, and noise, to perfect readings."""
+
+    def __init__(self, robot: Robot, rng: np.random.Generator, noise: Noise = Noise()) -> None:
+        """Draw the biases."""
+        self._noise, self._normal = noise, rng.normal
+        self._effort = noise.joint_effort * np.array([joint.max_torque for joint in robot.joints])
+        self._wrench = robot.weight * np.repeat([noise.foot_force, noise.foot_torque], 3)
+        spreads = [[noise.orientation_bias], [noise.gyro_bias], [noise.accelerometer_bias]]
+        self._biases = rng.normal(0.0, spreads, (3, 3))
+
+    def joints(self, true: JointState) -> JointState:
+        """Return what the encoders and current sensors report."""
+        return JointState(
+            self._normal(true.position, self._noise.joint_position),
+            self._normal(true.velocity, self._noise.joint_velocity),
+            self._normal(true.effort, self._effort),
+        )
+
+    def imu(self, true: ImuReading) -> ImuReading:
+        """Return what the IMU reports."""
+        spreads = [[self._noise.orientation], [self._noise.gyro], [self._noise.accelerometer]]
+        turn, gyro, accelerometer = self._normal(self._biases, spreads)
+        return ImuReading(
+            true.rotation @ euler2mat(*turn),
+            true.angular_velocity + gyro,
+            true.acceleration + accelerometer,
+        )
+
+    def wrenches(self, true: Array) -> Array:
+        """Return what the foot sensors report."""
+        return self._normal(true, self._wrench)
