@@ -22,7 +22,14 @@ setup(
             for folder in ("config", "launch", "models", "urdf")
         ),
     ],
-    install_requires=["defusedxml", "numpy", "onnxruntime", "pydantic>=2", "pyyaml", "transforms3d"],
+    install_requires=[
+        "defusedxml",
+        "numpy",
+        "onnxruntime",
+        "pydantic>=2",
+        "pyyaml",
+        "transforms3d",
+    ],
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -56,8 +57,10 @@ def read_yaml(path: Path, cls: type[T]) -> T:
     return parse(cls, {} if data is None else data, path)
 
 
-def check_writable(path: Path) -> None:
-    """Refuse an output path now, before the work whose result it would lose."""
+def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
+    """Refuse an output path now, before the work whose result it would lose. It is none of `keep`."""
+    if path.resolve() in [other.resolve() for other in keep]:
+        raise UserError(f"cannot write {path}: this command also uses that file for something else")
     if path.is_dir():
         raise UserError(f"cannot write {path}: it is a folder")
     try:

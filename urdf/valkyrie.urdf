@@ -109,13 +109,13 @@
     <collision>
       <origin xyz="-0.06 0 0.25" rpy="0 0 0" />
       <geometry>
-        <box size="0.3 0.36 0.26" />
+        <box size="0.3 0.33 0.26" />
       </geometry>
     </collision>
     <visual>
       <origin xyz="-0.06 0 0.25" rpy="0 0 0" />
       <geometry>
-        <box size="0.3 0.36 0.26" />
+        <box size="0.3 0.33 0.26" />
       </geometry>
       <material name="shell" />
     </visual>

@@ -13,16 +13,19 @@ from push_recovery.policy.model_file import Model
 
 
 def run(
-    model: str, impulse: list[float], report: Path | None, require: float | None, store: bool, **options: Any
+    model: str,
+    impulse: list[float],
+    report: Path | None,
+    require: float | None,
+    store: bool,
+    **options: Any,
 ) -> int:
     """Evaluate, print the verdict, and write what was asked for."""
-    loaded = Model(model)
-    outputs = [path.resolve() for path in (loaded.path, report, options["json"]) if path]
-    if len(set(outputs)) < len(outputs):
-        raise UserError("the model, --json and --report must be different files")
-    for path in (report, loaded.path if store else None):
-        if path:
-            check_writable(path)
+    path = Model(model).path
+    if report:
+        check_writable(report, keep=[path, options["json"] or path])
+    if store:
+        check_writable(path)
     if store or require is not None:
         if impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop":
             raise UserError(
@@ -34,11 +37,13 @@ def run(
 
     print(f"In {results.simulator} ({results.scenario}), {model} {verdict(results)}")
     if results.sector_limits:
-        print("Each sector holds:", ", ".join(f"{k} {v:g}" for k, v in results.sector_limits.items()))
+        print(
+            "Each sector holds:", ", ".join(f"{k} {v:g}" for k, v in results.sector_limits.items())
+        )
     if store:
         store_rating(results)
     if report:
-        from push_recovery.evaluation.report import write_report  # plotting is slow to import
+        from push_recovery.report.page import write_report  # plotting is slow to import
 
         write_report([results], report)
         print(f"Wrote {report}")

@@ -9,7 +9,9 @@ def run(model: str) -> None:
     """Print what a model needs of a robot, and how it was trained and rated."""
     loaded = Model(model)
     info, robot = loaded.info, loaded.robot
-    ratings = [f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings]
+    ratings = [
+        f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings
+    ]
     training = [f"{key} {value}" for key, value in info.training.items() if key != "stages"]
     facts = {
         "File": f"{loaded.path}: format {info.format}, and its {len(info.probes)} stored outputs replay",
@@ -20,7 +22,8 @@ def run(model: str) -> None:
         "Observation": f"{len(value_names(robot, info.observation))} values: {', '.join(info.observation)}",
         "Target": info.action,
         "Servo law": LAW,
-        "Locked joints": ", ".join(f"{n} at {lock.angle:g}" for n, lock in robot.locked.items()) or "none",
+        "Locked joints": ", ".join(f"{n} at {lock.angle:g}" for n, lock in robot.locked.items())
+        or "none",
     }
     for name, text in facts.items():
         print(f"{name:14}{text}")

@@ -83,9 +83,10 @@ def evaluate(
         impulses = [0.0]
     for impulse in impulses:
         parse(Ticket, {"impulse": impulse, "sector": 0, "number": 0}, "cannot evaluate")
+    loaded = Model(model)
     if json:
-        check_writable(json)
-    journal = Journal(Model(model).content, conditions)
+        check_writable(json, keep=[loaded.path])
+    journal = Journal(loaded.content, conditions)
     if journal.trials:
         print(f"Going on from {len(journal.trials)} finished trials", file=sys.stderr)
 
@@ -102,7 +103,9 @@ def evaluate(
 
         try:
             if impulses:
-                done = [t for each in sorted({*impulses}) for t in run(rating.tickets(each, trials))]
+                done = [
+                    t for each in sorted({*impulses}) for t in run(rating.tickets(each, trials))
+                ]
             else:
                 done = rating.climb(conditions.mass_kg, trials, run, enough)
         except (KeyboardInterrupt, UserError):
@@ -136,7 +139,9 @@ def store_rating(results: Results) -> None:
     if results.rating is None or weights_digest(model) != results.weights:
         raise UserError(f"these results are not a rating of {results.model} as it is now")
     new = StoredRating(results.simulator, results.scenario, results.rating, results.seed)
-    others = [r for r in model.info.ratings if (r.simulator, r.scenario) != (new.simulator, new.scenario)]
+    others = [
+        r for r in model.info.ratings if (r.simulator, r.scenario) != (new.simulator, new.scenario)
+    ]
     graph = onnx.load_from_string(model.content)
     metadata = {entry.key: entry.value for entry in graph.metadata_props}
     info = dataclasses.replace(model.info, ratings=(*others, new))

@@ -51,7 +51,10 @@ class Judge:
         """Return the outcome `seconds` after a push began, or None while it is still open."""
         if touched:
             return "fell"
-        slow, tall = length(state.com_velocity) < REST_SPEED, abs(self._height(state) - 1) <= REST_HEIGHT
+        slow, tall = (
+            length(state.com_velocity) < REST_SPEED,
+            abs(self._height(state) - 1) <= REST_HEIGHT,
+        )
         if pushing or not (slow and tall and feet_down.all()):
             self._resting_since = None
         elif self._resting_since is None:

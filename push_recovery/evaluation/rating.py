@@ -21,7 +21,9 @@ def rung(mass: float, number: int) -> float:
     return round(number * rung_size(mass), 9)
 
 
-def tickets(impulse: float, trials: int, sectors: Iterable[int] = range(len(SECTORS))) -> list[Ticket]:
+def tickets(
+    impulse: float, trials: int, sectors: Iterable[int] = range(len(SECTORS))
+) -> list[Ticket]:
     """Return the tickets of one rung."""
     return [Ticket(impulse, sector, number) for sector in sectors for number in range(trials)]
 

@@ -82,7 +82,9 @@ def open_rig(conditions: Conditions) -> Iterator[Rig]:
     inputs = {"model": str(model.path)} | ({"max_age": 0.0} if scenario.lockstep else {})
     nodes = {"policy_node": inputs}
     if scenario.sensors != "truth":
-        nodes["state_estimator"] = inputs | {"contact": "auto" if scenario.sensors == "raw" else "efforts"}
+        nodes["state_estimator"] = inputs | {
+            "contact": "auto" if scenario.sensors == "raw" else "efforts"
+        }
     with ExitStack() as stack:
         processes = {
             node: stack.enter_context(

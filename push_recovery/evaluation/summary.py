@@ -36,6 +36,11 @@ def by_protocol(results: Results) -> bool:
     return max(trial.number for trial in results.trials) + 1 >= rating.TRIALS
 
 
+def all_pass(results: Results) -> bool:
+    """Return whether every impulse that was tried passes."""
+    return all(map(rating.passes, rating.by_impulse(results.trials).values()))
+
+
 def verdict(results: Results) -> str:
     """Return the one sentence that sums an evaluation up."""
     rungs = rating.by_impulse(results.trials)

@@ -52,7 +52,9 @@ class Recording:
     moments: list[Moment] = field(default_factory=list)
 
 
-def run_trial(loop: Loop, conditions: Conditions, ticket: Ticket, record: bool = False) -> Recording:
+def run_trial(
+    loop: Loop, conditions: Conditions, ticket: Ticket, record: bool = False
+) -> Recording:
     """Start the robot, disturb it as the scenario says, and judge what follows."""
     plant, robot, scenario = loop.plant, loop.plant.robot, scenario_named(conditions.scenario)
     rng = np.random.default_rng([conditions.seed, round(ticket.impulse * 1000), *ticket.key[1:]])
@@ -72,12 +74,16 @@ def run_trial(loop: Loop, conditions: Conditions, ticket: Ticket, record: bool =
     def cycle() -> None:
         if record:
             seconds = (plant.now - first_push) / PHYSICS_RATE
-            moments.append(Moment(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces()))
+            moments.append(
+                Moment(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces())
+            )
         loop.cycle()
 
     def push(direction: float, step: int) -> None:
         along = yaw_rotation(heading(plant.state.pelvis.rotation) + np.radians(direction))[:, 0]
-        load = Load(link.name, np.array(link.push_point), along * ticket.impulse / scenario.duration)
+        load = Load(
+            link.name, np.array(link.push_point), along * ticket.impulse / scenario.duration
+        )
         plant.push(load, scenario.duration, step / PHYSICS_RATE)
 
     judge = Judge(plant.state, standing_state(robot).com_position[2], plant.world.normal)

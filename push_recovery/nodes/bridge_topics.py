@@ -28,7 +28,9 @@ class BridgeTopics:
         """Advertise the topics that `sensors` allows."""
         self._plant, self._raw, robot = plant, sensors != "truth", plant.robot
         feet = messages.WRENCHES if sensors == "raw" and robot.foot_sensors else []
-        self._outbox = Outbox(node, robot, [messages.PELVIS_IMU, *feet] if self._raw else messages.TYPES)
+        self._outbox = Outbox(
+            node, robot, [messages.PELVIS_IMU, *feet] if self._raw else messages.TYPES
+        )
         self._joint_publisher = node.create_publisher(JointState, messages.JOINTS, 10)
         self._joints = JointState(name=robot.joint_names)
         self._clock = node.create_publisher(Clock, "/clock", 10)
@@ -49,7 +51,10 @@ class BridgeTopics:
         state, joints, self._wrenches = self._state, self._state.joints, self._state.sole_wrenches
         self._readings = [self._imus[0].read(state.pelvis), self._imus[1].read(state.torso)]
         if self._raw:
-            joints, self._wrenches = self._errors.joints(joints), self._errors.wrenches(self._wrenches)
+            joints, self._wrenches = (
+                self._errors.joints(joints),
+                self._errors.wrenches(self._wrenches),
+            )
             self._readings[0] = self._errors.imu(self._readings[0])
         self._joints.position = joints.position.tolist()
         self._joints.velocity = joints.velocity.tolist()

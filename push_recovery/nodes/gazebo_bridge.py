@@ -20,7 +20,15 @@ from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
 from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS, BridgeTopics, Sensors
 from push_recovery.nodes.extra_topics import ExtraTopics
-from push_recovery.nodes.runtime import ERROR, OK, WARN, Health, child_process, read_parameters, run_node
+from push_recovery.nodes.runtime import (
+    ERROR,
+    OK,
+    WARN,
+    Health,
+    child_process,
+    read_parameters,
+    run_node,
+)
 from push_recovery.policy.model_file import Model
 from push_recovery.records import record
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
@@ -34,7 +42,9 @@ MAX_LAG = 0.25  # s. Further behind the wall clock than this, the bridge gives u
 class Parameters:
     """The bridge's parameters."""
 
-    model: Annotated[str, Field(description="The model file whose robot is simulated")] = DEFAULT_ROBOT
+    model: Annotated[str, Field(description="The model file whose robot is simulated")] = (
+        DEFAULT_ROBOT
+    )
     simulator: Annotated[Literal["gazebo", "mujoco"], Field(description="The engine")] = "gazebo"
     lockstep: Annotated[
         bool, Field(description="Wait for the answer to each state, and never for the wall clock")

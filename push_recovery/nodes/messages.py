@@ -82,7 +82,9 @@ def read_wrench(topic: str, wrench: Wrench) -> list[float]:
 def read_imu(topic: str, message: Imu) -> ImuReading:
     """Return an IMU's reading, which must include its orientation."""
     if message.orientation_covariance[0] < 0:
-        raise BadInput(f"{topic} has no orientation. Put a filter such as imu_filter_madgwick first")
+        raise BadInput(
+            f"{topic} has no orientation. Put a filter such as imu_filter_madgwick first"
+        )
     rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
     rotation = rotation_from_quaternion(np.array([read_quaternion(topic, message.orientation)]))[0]
     return ImuReading(rotation, np.array(rates[:3]), np.array(rates[3:]))

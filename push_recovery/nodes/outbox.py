@@ -28,7 +28,10 @@ class Outbox:
         for topic in topics:
             message = messages.TYPES[topic]()
             if topic in ODOMETRY:
-                message.header.frame_id, message.child_frame_id = messages.WORLD_FRAME, frames[topic]
+                message.header.frame_id, message.child_frame_id = (
+                    messages.WORLD_FRAME,
+                    frames[topic],
+                )
             else:
                 message.header.frame_id = frames[topic]
             self._channels[topic] = node.create_publisher(type(message), topic, 10), message
@@ -51,4 +54,6 @@ class Outbox:
     def send_wrenches(self, stamp: Time, wrenches: Array) -> None:
         """Publish the ground's wrench on each sole."""
         for topic, wrench in zip(messages.WRENCHES, wrenches, strict=True):
-            self.send(topic, stamp, lambda out, each: messages.write_wrench(out.wrench, each), wrench)
+            self.send(
+                topic, stamp, lambda out, each: messages.write_wrench(out.wrench, each), wrench
+            )

@@ -24,13 +24,16 @@ from push_recovery.robot.state import JointState
 
 SILENT_PERIODS = 2.5  # so one lost message is let pass, and the second is not
 IDLE_SECONDS = 0.1
+JOINT_QUEUE = 10
 
 
 @record
 class InputParameters:
     """The parameters of both nodes."""
 
-    model: Annotated[str, Field(description="A model file, or a shipped model's name")] = DEFAULT_ROBOT
+    model: Annotated[str, Field(description="A model file, or a shipped model's name")] = (
+        DEFAULT_ROBOT
+    )
     max_age: Annotated[
         float,
         Field(
@@ -63,10 +66,16 @@ class PeriodicNode(Node):
         """The last angle, speed and effort of each known joint. What was left out is NaN."""
         self._known_joints = {*self.robot.joint_names, *self.robot.locked}
         self._inputs: list[str] = []
+        self._allowed_silence = max(SILENT_PERIODS, self.settings.max_age) * self.period
+        self._heard = 0  # messages so far
+        self._events = SingleThreadedExecutor()
+        self._watched = self.settings.max_age > 0  # in lockstep nothing is ever late
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
         simulated = self.get_parameter("use_sim_time").value
-        self._watch = (lambda: self.get_clock().now().nanoseconds / SECOND) if simulated else time.monotonic
+        self._watch = (
+            (lambda: self.get_clock().now().nanoseconds / SECOND) if simulated else time.monotonic
+        )
 
     def act(self, problem: str | None) -> None:
         """Do one period's work. `problem` names inputs that are missing or stale."""
@@ -80,6 +89,7 @@ class PeriodicNode(Node):
 
     def received(self, topic: str, message: Any) -> None:
         """Store a message. It is converted only if it is still the newest when its period comes."""
+        self._heard += 1
         self.latest[topic] = message
         self.cadence.note((topic,), messages.nanoseconds(message.header.stamp))
 
@@ -92,14 +102,21 @@ class PeriodicNode(Node):
                 messages.TYPES[topic], topic, partial(self.received, topic), qos(depth=1)
             )
         # Several publishers may share the joints, so a newer message must not displace another's.
-        self.create_subscription(JointStateMessage, JOINTS, self._joints_received, qos(depth=10))
+        self.create_subscription(
+            JointStateMessage, JOINTS, self._joints_received, qos(depth=JOINT_QUEUE)
+        )
         self._inputs = [*topics, *self.robot.joint_names]
 
     def _joints_received(self, message: JointStateMessage) -> None:
+        self._heard += 1
         count = len(message.name)
         columns = (message.position, message.velocity, message.effort)
-        rows = zip(*(each if len(each) == count else [math.nan] * count for each in columns), strict=True)
-        known = {n: row for n, row in zip(message.name, rows, strict=True) if n in self._known_joints}
+        rows = zip(
+            *(each if len(each) == count else [math.nan] * count for each in columns), strict=True
+        )
+        known = {
+            n: row for n, row in zip(message.name, rows, strict=True) if n in self._known_joints
+        }
         if not known:
             return
         self.joint_values |= known
@@ -124,8 +141,7 @@ class PeriodicNode(Node):
     @property
     def silent(self) -> bool:
         """Whether the joints' stamps have stopped advancing."""
-        allowed = max(SILENT_PERIODS, self.settings.max_age) * self.period
-        return self.settings.max_age > 0 and self._watch() - self._advanced_at > allowed
+        return self._watched and self._watch() - self._advanced_at > self._allowed_silence
 
     def problem(self) -> str | None:
         """Name the inputs that are missing or stale, if any are."""
@@ -148,34 +164,46 @@ class PeriodicNode(Node):
 
     def spin(self) -> None:
         """Run until interrupted. There are no timers: in rclpy each costs as much as a message."""
-        executor = SingleThreadedExecutor()
-        executor.add_node(self)
+        self._events.add_node(self)
         while True:
-            beating = self._advanced_at < math.inf and not self.silent
-            patience = self.period / 2 if beating else IDLE_SECONDS
-            executor.spin_once(max(0.0, min(patience, self._deadline - time.monotonic())))
+            beating = self.cadence.now is not None and not self.silent
+            alarm = self._advanced_at + self._allowed_silence - self._watch()
+            patience = (
+                min(alarm + 1e-3, IDLE_SECONDS) if self._watched and beating else IDLE_SECONDS
+            )
+            self._events.spin_once(max(0.0, min(patience, self._deadline - time.monotonic())))
             if self.cadence.due:
                 self._act_when_complete()
-            elif self.cadence.now is None or self.silent:
-                # If this process was held up, the messages are only waiting to be read.
-                for _ in range(len(self._inputs)):
-                    executor.spin_once(0)
-                if self.cadence.now is None or self.silent:
-                    self.act(self.problem())
+            elif (self.cadence.now is None or self.silent) and (
+                problem := self._confirmed_problem()
+            ):
+                self.act(problem)
 
     def _act_when_complete(self) -> None:
         """Give the other inputs of this moment half a period to arrive, or in lockstep for ever."""
-        if not self.cadence.complete(self._inputs):
-            if self.settings.max_age == 0:
-                if self.cadence.missing(self._inputs):
+        cadence = self.cadence
+        if not cadence.complete(self._inputs):
+            if not self._watched:
+                if cadence.missing(self._inputs):
                     self.act(self.problem())
                 return
             self._deadline = min(self._deadline, time.monotonic() + self.period / 2)
             if time.monotonic() < self._deadline:
                 return
         self._deadline = math.inf
-        problem = self.problem()
-        if not problem or not self.cadence.settling or self.cadence.missing(self._inputs):
-            self.act(problem)
-        if not problem or not self.cadence.settling:
-            self.cadence.mark_acted()
+        problem = self._confirmed_problem()
+        if problem and cadence.settling and not self.silent and not cadence.missing(self._inputs):
+            return  # the clock has jumped, and some inputs have yet to follow
+        self.act(problem)
+        cadence.mark_acted()
+
+    def _confirmed_problem(self) -> str | None:
+        """If this process was held up, inputs only seem late: they are waiting to be read."""
+        for _ in range(2 * JOINT_QUEUE):
+            if not self.problem():
+                return None
+            before = self._heard
+            self._events.spin_once(0)
+            if self._heard == before:
+                break
+        return self.problem()

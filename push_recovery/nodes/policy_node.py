@@ -133,7 +133,9 @@ class PolicyNode(PeriodicNode):
     def _report(self, problem: str | None) -> None:
         mode, cause = self._controller.mode, self._controller.cause
         if mode is Mode.WAITING:
-            command = f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
+            command = (
+                f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
+            )
             self.health.report(WARN, problem or f"waiting to be enabled with: {command}")
         else:
             self.health.report(ERROR if mode is Mode.STOPPED else OK, f"{mode.value}: {cause}")

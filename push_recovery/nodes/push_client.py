@@ -25,7 +25,9 @@ def push(impulse: float, direction_deg: float, namespace: str = "/") -> None:
         node = Node("push")
         publisher = node.create_publisher(WrenchStamped, "push", 1)
         bridge = AsyncParameterClient(node, "gazebo_bridge")
-        absent = UserError(f"no simulation answers in '{namespace}'. Start `push-recovery sim` first")
+        absent = UserError(
+            f"no simulation answers in '{namespace}'. Start `push-recovery sim` first"
+        )
         if not bridge.wait_for_services(TIMEOUT):
             raise absent
         answer = bridge.get_parameters(["push_duration"])

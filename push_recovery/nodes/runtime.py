@@ -31,7 +31,9 @@ def read_parameters(node: Node, cls: type[T]) -> T:
     fields = cls.__pydantic_fields__  # type: ignore[attr-defined]
     # An empty list has no type in ROS, so it is left unset.
     given = {name: None if field.default == () else field.default for name, field in fields.items()}
-    given |= {name: each.value for name, each in node._parameter_overrides.items() if name in fields}
+    given |= {
+        name: each.value for name, each in node._parameter_overrides.items() if name in fields
+    }
     values = parse(cls, {k: v for k, v in given.items() if v is not None}, "bad parameter")
     for name, field in fields.items():
         descriptor = ParameterDescriptor(description=field.description, read_only=True)

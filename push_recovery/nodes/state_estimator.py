@@ -62,7 +62,9 @@ class EstimatorNode(PeriodicNode):
                 raise BadInput(problem)
             joints = self.joint_state(efforts=not self._sensors)
             imu = messages.read_imu(PELVIS_IMU, self.latest[PELVIS_IMU])
-            measured = [messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES if self._sensors]
+            measured = [
+                messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES if self._sensors
+            ]
         except BadInput as error:
             self.health.report(ERROR if self._state_stamp else WARN, str(error))
             return

@@ -128,7 +128,9 @@ class Controller:
         if not np.isfinite(action).all():
             self.stop("inference failed: the actor's output is not finite")
             return
-        self._targets.update(zip(robot.joint_names, targets_from_action(robot, action).tolist(), strict=True))
+        self._targets.update(
+            zip(robot.joint_names, targets_from_action(robot, action).tolist(), strict=True)
+        )
 
     def _ramp(self, names: list[str], measured: Angles) -> bool:
         """Move these joints' targets towards their pose, in step. Return whether they are there."""

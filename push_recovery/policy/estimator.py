@@ -55,7 +55,9 @@ class Estimator:
         transition = np.eye(6)
         transition[:3, 3:] = -seconds * imu.rotation
         noise = np.repeat([ACCELERATION_NOISE + MOTION_NOISE * length(acceleration), BIAS_DRIFT], 3)
-        self._covariance = transition @ self._covariance @ transition.T + np.diag(noise**2 * seconds)
+        self._covariance = transition @ self._covariance @ transition.T + np.diag(
+            noise**2 * seconds
+        )
 
     def estimate(
         self, joints: JointState, imu: ImuReading, wrenches: Array | None, seconds: float
@@ -102,14 +104,18 @@ class Estimator:
                 self._bias = self._bias + gain[3:] @ error
                 self._covariance = self._covariance - gain @ self._covariance[:3]
                 used = True
-        self._rejected_for = 0.0 if used else self._rejected_for + seconds * bool(len(contacts.position))
+        self._rejected_for = (
+            0.0 if used else self._rejected_for + seconds * bool(len(contacts.position))
+        )
 
     def _wrenches_from_efforts(
         self, efforts: Array, feet: Frame, contacts: Frame, seconds: float
     ) -> Array:
         """Return the ground wrenches that best explain the motion: M·a + h − τ = Jᵀ·w."""
         robot, model, data = self._robot, self._model, self._data
-        data.qacc[:] = 0.0 if self._last_speeds is None else (data.qvel - self._last_speeds) / seconds
+        data.qacc[:] = (
+            0.0 if self._last_speeds is None else (data.qvel - self._last_speeds) / seconds
+        )
         data.qacc[:3] = self._gained / seconds
         unexplained = np.zeros(model.nv)
         mujoco.mj_rne(model, data, 1, unexplained)

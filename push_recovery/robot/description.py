@@ -10,7 +10,16 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from transforms3d.axangles import axangle2mat
 
 from push_recovery.records import record
-from push_recovery.robot.geometry import GRAVITY, Array, Box, Pose, Shape, Vector, vector
+from push_recovery.robot.geometry import (
+    GRAVITY,
+    Array,
+    Box,
+    Pose,
+    Shape,
+    Vector,
+    moved_shapes,
+    vector,
+)
 
 SIDES = ("left", "right")
 
@@ -35,7 +44,9 @@ class Inertial:
             return self
         mass = self.mass + other.mass
         apart = np.subtract(other.com, self.com)
-        spread = self.mass * other.mass / mass * (apart @ apart * np.eye(3) - np.outer(apart, apart))
+        spread = (
+            self.mass * other.mass / mass * (apart @ apart * np.eye(3) - np.outer(apart, apart))
+        )
         inertia = np.add(self.inertia, other.inertia) + spread
         return Inertial(mass, vector(self.com + apart * other.mass / mass), inertia.tolist())
 
@@ -131,11 +142,10 @@ def merge_links(links: Sequence[Link], locked: Mapping[str, float]) -> tuple[Lin
         if joint.fixed or joint.name in locked:
             pose = parent_pose @ joint.pose_at(locked.get(joint.name, joint.lower))
             placed[link.name] = host, pose
-            shapes = [dataclasses.replace(each, pose=pose @ each.pose) for each in link.shapes]
             kept[host] = dataclasses.replace(
                 kept[host],
                 inertial=kept[host].inertial + link.inertial.moved(pose),
-                shapes=(*kept[host].shapes, *shapes),
+                shapes=kept[host].shapes + moved_shapes(link.shapes, pose),
             )
         else:
             joint = dataclasses.replace(joint, parent=host, origin=parent_pose @ joint.origin)
@@ -178,8 +188,9 @@ class Robot:
             if not (joint.max_torque and joint.max_speed):
                 raise ValueError(f"joint '{joint.name}' needs an effort and a velocity limit")
         for link in self.links:
-            if link.inertial.mass < 1e-6 or np.linalg.eigvalsh(link.inertial.inertia)[0] < 1e-10:
-                raise ValueError(f"link '{link.name}' moves, so it needs a mass and an inertia")
+            least, middle, most = np.linalg.eigvalsh(link.inertial.inertia)
+            if link.inertial.mass < 1e-6 or least < 1e-12 or least + middle < most:
+                raise ValueError(f"link '{link.name}' moves, so it needs a real mass and inertia")
             if link.name in self.feet and [shape.kind for shape in link.shapes] != ["box"]:
                 raise ValueError(f"foot '{link.name}' needs exactly one collision shape, a box")
 

@@ -1,6 +1,8 @@
 """Poses and primitive shapes. Lengths are in metres, angles in radians, frames by REP 103."""
 
+import dataclasses
 import itertools
+from collections.abc import Iterable
 from typing import Literal, Self
 
 import numpy as np
@@ -42,7 +44,9 @@ def length(vectors: Array) -> Array:
 def cross(first: Array, second: Array) -> Array:
     """Return the cross product along the last axis, without the overhead of `np.cross`."""
     ahead, behind = (1, 2, 0), (2, 0, 1)
-    return first.take(ahead, -1) * second.take(behind, -1) - first.take(behind, -1) * second.take(ahead, -1)
+    return first.take(ahead, -1) * second.take(behind, -1) - first.take(behind, -1) * second.take(
+        ahead, -1
+    )
 
 
 def rotation_from_quaternion(quaternions: Array) -> Array:
@@ -127,3 +131,8 @@ class Capsule:
 
 Shape = Box | Capsule
 """Either kind is the convex hull of its `corners`, grown by its `radius`."""
+
+
+def moved_shapes(shapes: Iterable[Shape], frame: Pose) -> tuple[Shape, ...]:
+    """Return shapes as seen from the parent of `frame`."""
+    return tuple(dataclasses.replace(shape, pose=frame @ shape.pose) for shape in shapes)

@@ -16,7 +16,13 @@ FIRST_LINK = 2
 """The pelvis's body index: the world and the ground come first."""
 
 
-def build_mjcf(robot: Robot, timestep: float = 0.001, friction: float = 1.0, ground: Pose = Pose(), feet_only: bool = False) -> Element:
+def build_mjcf(
+    robot: Robot,
+    timestep: float = 0.001,
+    friction: float = 1.0,
+    ground: Pose = Pose(),
+    feet_only: bool = False,
+) -> Element:
     """Return the model, without actuators. With `feet_only`, nothing else meets the ground."""
     root = Element("mujoco")
     add_element(root, "compiler", angle="radian", eulerseq="XYZ")

@@ -1,17 +1,33 @@
 """The robot file: the few decisions that turn a URDF into a robot that can be trained."""
 
-from dataclasses import field
+from collections.abc import Sequence
+from dataclasses import field, replace
 from pathlib import Path
 
 import numpy as np
+from pydantic import PositiveFloat
 
 from push_recovery.errors import UserError
 from push_recovery.files import locate, read_yaml
 from push_recovery.records import parse, record
-from push_recovery.robot.description import Drive, Robot, merge_links
-from push_recovery.robot.geometry import length
+from push_recovery.robot.description import Drive, Link, Robot, merge_links
+from push_recovery.robot.geometry import Box, Pose, Vector, length
 from push_recovery.robot.state import standing_state
-from push_recovery.robot.urdf import read_urdf
+from push_recovery.robot.urdf import parse_links, read_xml
+
+
+@record
+class Sole:
+    """The left sole, in m. The right one is its mirror image."""
+
+    size: tuple[PositiveFloat, PositiveFloat]
+    middle: Vector
+    """In the foot's frame."""
+
+    def box(self, side: int) -> Box:
+        """Return the shape of the left foot, which is side 0, or of the right."""
+        (x, y, z), thickness = self.middle, self.size[0] / 6
+        return Box((*self.size, thickness), Pose((x, -y if side else y, z + thickness / 2)))
 
 
 @record
@@ -28,13 +44,22 @@ class RobotFile:
     locked: dict[str, float] = field(default_factory=dict)
     """Angles of the joints that are not driven. Those not listed lock nearest to zero."""
     foot_sensors: bool = False
+    sole: Sole | None = None
+    """Takes the place of the feet's shapes in the URDF."""
 
 
 def load_robot(name: str | Path) -> Robot:
     """Read a robot file, given its path or the name of a shipped robot."""
     path = locate(name, "urdf", ".yaml")
     file = read_yaml(path, RobotFile)
-    links = read_urdf(path.parent / file.urdf)
+    urdf = path.parent / file.urdf
+    robot = assemble(file, parse_links(read_xml(urdf), urdf), path)
+    check_stance(robot, path)
+    return robot
+
+
+def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
+    """Lock and merge a URDF's links as a robot file says. Errors name `path`."""
     hinges = {each.joint.name: each.joint for each in links if each.joint and not each.joint.fixed}
     for joint_name in (*file.drives, *file.locked):
         if joint_name not in hinges:
@@ -44,15 +69,23 @@ def load_robot(name: str | Path) -> Robot:
     angles, locks = {}, {}
     for joint in (joint for joint in hinges.values() if joint.name not in file.drives):
         angles[joint.name] = file.locked.get(joint.name, min(max(0.0, joint.lower), joint.upper))
-        locks[joint.name] = {"angle": angles[joint.name], "lower": joint.lower, "upper": joint.upper}
-    parts = {**vars(file), "links": merge_links(links, angles), "locked": locks}
-    del parts["urdf"]
-    robot = parse(Robot, parts, path)
-    _check_stance(robot, path)
-    return robot
+        locks[joint.name] = {
+            "angle": angles[joint.name],
+            "lower": joint.lower,
+            "upper": joint.upper,
+        }
+    merged = [
+        replace(link, shapes=(file.sole.box(file.feet.index(link.name)),))
+        if file.sole and link.name in file.feet
+        else link
+        for link in merge_links(links, angles)
+    ]
+    parts = {key: value for key, value in vars(file).items() if key not in ("urdf", "sole")}
+    return parse(Robot, parts | {"links": merged, "locked": locks}, path)
 
 
-def _check_stance(robot: Robot, path: Path) -> None:
+def check_stance(robot: Robot, path: Path) -> None:
+    """Refuse a stance that the robot cannot stand in."""
     state = standing_state(robot)
     soles = state.soles
     if np.abs(soles.rotation[:, 2, 2] - 1).max() > 1e-3 or np.ptp(soles.position[:, 2]) > 0.005:

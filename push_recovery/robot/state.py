@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from push_recovery.robot.description import Robot, link_poses
-from push_recovery.robot.geometry import GRAVITY, UP, Array, rotate, cross
+from push_recovery.robot.geometry import GRAVITY, UP, Array, cross, rotate
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,17 @@ def resting_links(robot: Robot, angles: Array) -> Frame:
     return Frame(position, np.array([pose.rotation for pose in poses]), still, still)
 
 
-def standing_state(robot: Robot) -> RobotState:
-    """Return the nominal stance, on level ground and facing along x."""
+def standing_links(robot: Robot) -> Frame:
+    """Return the links in the nominal stance, on level ground and facing along x."""
     links = resting_links(robot, robot.stance)
     soles = links[robot.foot_indices].shifted(robot.sole_offsets)
     links.position[:] -= UP * soles.position[:, 2].min()
+    return links
+
+
+def standing_state(robot: Robot) -> RobotState:
+    """Return the state in the nominal stance."""
     joints = JointState(robot.stance, np.zeros_like(robot.stance), np.zeros_like(robot.stance))
     wrenches = np.zeros((2, 6))
     wrenches[:, 2] = robot.weight / 2
-    return RobotState.from_links(robot, links, joints, wrenches)
+    return RobotState.from_links(robot, standing_links(robot), joints, wrenches)

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 import numpy as np
-from defusedxml import ElementTree
+from defusedxml import DefusedXmlException, ElementTree
 
 from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE, read_bytes
@@ -20,12 +20,23 @@ INERTIA_ENTRIES = {
 }  # fmt: skip
 
 
-def read_urdf(path: Path) -> tuple[Link, ...]:
-    """Return a file's links: the root first, then depth first. Plugins and visuals are ignored."""
+def read_xml(path: Path) -> Element:
+    """Return the root of an XML file."""
+    return parse_xml(read_bytes(path, MAX_BYTES), path)
+
+
+def parse_xml(content: bytes, path: Path) -> Element:
+    """Return the root of a document from `path`. Entities are refused, as they can explode."""
     try:
-        root = ElementTree.fromstring(read_bytes(path, MAX_BYTES))
+        return ElementTree.fromstring(content.lstrip())
+    except DefusedXmlException:
+        raise UserError(f"{path} defines XML entities, which are not accepted") from None
     except (ParseError, ValueError, LookupError) as error:
         raise UserError(f"{path} is not valid XML: {error}") from None
+
+
+def parse_links(root: Element, path: Path) -> tuple[Link, ...]:
+    """Return a URDF's links: the root first, then depth first. Plugins and visuals are ignored."""
     elements = root.findall("link")
     if not 0 < len(elements) <= MAX_LINKS:
         raise UserError(f"{path} has {len(elements)} links; a robot has 1 to {MAX_LINKS}")
@@ -37,13 +48,13 @@ def read_urdf(path: Path) -> tuple[Link, ...]:
         except ValueError as error:
             reason = " ".join(str(error).split())
             raise UserError(f"{path}: link '{element.get('name')}': {reason}") from None
-    ordered = tree_order(links)
+    ordered = _tree_order(links)
     if len(ordered) != len(links) or len(root.findall("joint")) != len(links) - 1:
         raise UserError(f"{path}: the links and joints do not form one tree")
     return ordered
 
 
-def tree_order(links: Sequence[Link]) -> tuple[Link, ...]:
+def _tree_order(links: Sequence[Link]) -> tuple[Link, ...]:
     """Return the first root and everything that hangs on it, depth first."""
     children: dict[str | None, list[Link]] = {}
     for link in reversed(links):
@@ -73,12 +84,14 @@ def _number(element: Element, child: str, name: str) -> float:
     return _numbers(element, child, name, "0")[0]
 
 
-def _vector(element: Element, child: str, name: str, default: str = "0 0 0") -> Vector:
+def read_vector(element: Element, child: str, name: str, default: str = "0 0 0") -> Vector:
+    """Return the three numbers in an attribute of a child element."""
     return vector(_numbers(element, child, name, default))
 
 
-def _read_origin(element: Element) -> Pose:
-    return Pose(_vector(element, "origin", "xyz"), _vector(element, "origin", "rpy"))
+def read_origin(element: Element) -> Pose:
+    """Return the pose in an element's <origin>."""
+    return Pose(read_vector(element, "origin", "xyz"), read_vector(element, "origin", "rpy"))
 
 
 def _read_link(element: Element, joint: Element | None) -> Link:
@@ -87,7 +100,7 @@ def _read_link(element: Element, joint: Element | None) -> Link:
     return Link(
         name=element.get("name", ""),
         inertial=inertial,
-        shapes=tuple(map(_read_shape, element.findall("collision"))),
+        shapes=tuple(map(read_shape, element.findall("collision"))),
         joint=None if joint is None else _read_joint(joint),
         push_point=inertial.com,
     )
@@ -98,14 +111,14 @@ def _read_inertial(element: Element) -> Inertial:
     for name, (row, column) in INERTIA_ENTRIES.items():
         inertia[row, column] = inertia[column, row] = _number(element, "inertia", name)
     centred = Inertial(_number(element, "mass", "value"), inertia=inertia.tolist())
-    return centred.moved(_read_origin(element))
+    return centred.moved(read_origin(element))
 
 
-def _read_shape(element: Element) -> Shape:
-    """URDF has no capsule, so a cylinder stands for the capsule around it."""
-    pose = _read_origin(element)
+def read_shape(element: Element) -> Shape:
+    """Return a collision's shape. URDF has no capsule, so a cylinder stands for the one around it."""
+    pose = read_origin(element)
     if element.find("geometry/box") is not None:
-        return Box(_vector(element, "geometry/box", "size"), pose)
+        return Box(read_vector(element, "geometry/box", "size"), pose)
     for kind in ("geometry/cylinder", "geometry/sphere"):
         if element.find(kind) is not None:
             return Capsule(_number(element, kind, "radius"), _number(element, kind, "length"), pose)
@@ -115,16 +128,16 @@ def _read_shape(element: Element) -> Shape:
 def _read_joint(element: Element) -> Joint:
     name, parent = element.get("name", ""), _attribute(element, "parent", "link")
     if element.get("type") == "fixed":
-        return Joint(name, parent, _read_origin(element))
+        return Joint(name, parent, read_origin(element))
     if element.get("type") != "revolute":
         raise ValueError(f"joint '{name}' must be revolute or fixed")
-    axis = np.array(_vector(element, "axis", "xyz", "1 0 0"))
+    axis = np.array(read_vector(element, "axis", "xyz", "1 0 0"))
     if not axis.any():
         raise ValueError(f"joint '{name}' has no axis")
     return Joint(
         name,
         parent,
-        _read_origin(element),
+        read_origin(element),
         vector(axis / np.linalg.norm(axis)),
         *(_number(element, "limit", each) for each in ("lower", "upper", "effort", "velocity")),
         *(_number(element, "dynamics", each) for each in ("damping", "friction")),
@@ -138,7 +151,9 @@ def words(numbers: float | Iterable[float]) -> str:
 
 def add_element(parent: Element, tag: str, **attributes: str | float | Iterable[float]) -> Element:
     """Append an XML element whose attributes are text or numbers."""
-    texts = {key: each if isinstance(each, str) else words(each) for key, each in attributes.items()}
+    texts = {
+        key: each if isinstance(each, str) else words(each) for key, each in attributes.items()
+    }
     return SubElement(parent, tag, texts)
 
 
@@ -184,7 +199,9 @@ def _write_shape(element: Element, shape: Shape) -> None:
 
 
 def _write_joint(root: Element, joint: Joint, child: str) -> None:
-    element = add_element(root, "joint", name=joint.name, type="fixed" if joint.fixed else "revolute")
+    element = add_element(
+        root, "joint", name=joint.name, type="fixed" if joint.fixed else "revolute"
+    )
     add_element(element, "parent", link=joint.parent)
     add_element(element, "child", link=child)
     origin = joint.pose_at(joint.lower) if joint.fixed else joint.origin

@@ -8,10 +8,10 @@ import numpy as np
 from transforms3d.euler import euler2quat
 
 from push_recovery.robot.geometry import Array, cross
+from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.state import Frame, JointState
 from push_recovery.simulation.drives import Drives
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World
-from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 
 
 class Engine:
@@ -20,7 +20,9 @@ class Engine:
     def __init__(self, world: World) -> None:
         """Compile the model."""
         self.world = world
-        self.model = compile_mjcf(build_mjcf(world.robot, 1 / PHYSICS_RATE, world.friction, world.ground))
+        self.model = compile_mjcf(
+            build_mjcf(world.robot, 1 / PHYSICS_RATE, world.friction, world.ground)
+        )
         self.model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         self.model.opt.impratio = 10  # without it, loaded feet creep
         self.data = mujoco.MjData(self.model)

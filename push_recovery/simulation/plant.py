@@ -80,7 +80,10 @@ class Plant:
         """Return the point, in the world, and the force of each push that acts now."""
         loads = [push.load for push in self.pushes if push.first <= self.now <= push.last]
         index = self.robot.link_index
-        return [(self.links[index[each.link]].shifted(each.point).position, each.force) for each in loads]
+        return [
+            (self.links[index[each.link]].shifted(each.point).position, each.force)
+            for each in loads
+        ]
 
     def advance(self, until: int) -> None:
         """Run the physics up to the step `until`."""

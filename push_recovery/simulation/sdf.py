@@ -24,7 +24,9 @@ def build_sdf(world: World, sensor_topics: list[str]) -> str:
         _set(add_element(scene, "light", name="sun", type="directional"), "direction", (-1, 1, -2))
         _set(scene, "light/cast_shadows", "true")
     for file, name in systems.items():
-        add_element(scene, "plugin", filename=f"gz-sim-{file}-system", name=f"gz::sim::systems::{name}")
+        add_element(
+            scene, "plugin", filename=f"gz-sim-{file}-system", name=f"gz::sim::systems::{name}"
+        )
     _add_ground(add_element(scene, "model", name="ground"), world)
 
     model = add_element(scene, "model", name="robot")

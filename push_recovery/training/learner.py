@@ -11,7 +11,7 @@ from push_recovery.training import team
 from push_recovery.training.networks import Actor, make_critic
 from push_recovery.training.settings import Settings, scheduled
 from push_recovery.training.task import Task, Transition
-from push_recovery.training.trpo import estimate_advantages, fit_critic, improve_actor
+from push_recovery.training.trpo import Samples, estimate_advantages, fit_critic, improve_actor
 
 VALUE_SCALE = 5.0
 """The value of a reward of 1 for ever. It keeps the critic's output near its natural size."""
@@ -44,7 +44,7 @@ class Learner:
         std = scheduled(settings.noise, progress)
         # torch's idle threads spin, which would take the cores from the physics.
         torch.set_num_threads(1)
-        steps, actions = self._roll_out(std)
+        steps, actions, stds = self._roll_out(std, scheduled(settings.settled_noise, progress))
         torch.set_num_threads(team.cores())
 
         def stacked(name: str, transitions: list[Transition]) -> Tensor:
@@ -61,15 +61,14 @@ class Learner:
             settings.discount,
             settings.gae_lambda,
         )
-        kl = improve_actor(
-            self.actor,
-            stacked("observation", steps[:-1]).flatten(0, 1),
-            self._tensor(actions).flatten(0, 1),
-            advantages.flatten(),
-            std,
-            scheduled(settings.max_kl, progress),
-            settings,
+        samples = Samples(
+            stacked("observation", steps[:-1]),
+            self._tensor(actions),
+            self._tensor(stds),
+            advantages,
+            stacked("settled", steps[:-1]) * stacked("valid", steps[:-1]),
         )
+        kl = improve_actor(self.actor, samples, scheduled(settings.max_kl, progress), settings)
         self._optimiser.param_groups[0]["lr"] = scheduled(settings.critic_rate, progress)
         returns = (values[:-1] + advantages).flatten()
         critic_loss = fit_critic(
@@ -79,16 +78,19 @@ class Learner:
         pushes.levels[:] = team.mean(torch.from_numpy(pushes.levels)).numpy()
         return {**self._figures(steps[1:]), "kl": kl, "noise": std, "critic_loss": critic_loss}
 
-    def _roll_out(self, std: float) -> tuple[list[Transition], np.ndarray]:
-        """Return the last transition of the round before, this round's, and the actions between."""
-        steps, actions = [self._latest], []
+    def _roll_out(
+        self, std: float, settled_share: float
+    ) -> tuple[list[Transition], np.ndarray, np.ndarray]:
+        """Return the transitions, from the last round's last, and the actions and noise between."""
+        steps, actions, stds = [self._latest], [], []
         for _ in range(self.settings.rollout_steps):
             with torch.no_grad():
                 mean = self.actor(self._tensor(steps[-1].observation)).cpu().numpy()
-            actions.append(mean + std * self._rng.standard_normal(mean.shape))
+            stds.append(std * settled_share ** steps[-1].settled[:, None])
+            actions.append(mean + stds[-1] * self._rng.standard_normal(mean.shape))
             steps.append(self.task.step(actions[-1]))
         self._latest = steps[-1]
-        return steps, np.stack(actions)
+        return steps, np.stack(actions), np.stack(stds)
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values.astype(np.float32)).to(self._device)

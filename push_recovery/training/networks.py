@@ -11,7 +11,9 @@ from push_recovery.robot.description import Robot
 from push_recovery.robot.symmetry import Mirror, joint_mirror
 
 
-def perceptron(widths: Sequence[int], activation: type[nn.Module], last_gain: float) -> nn.Sequential:
+def perceptron(
+    widths: Sequence[int], activation: type[nn.Module], last_gain: float
+) -> nn.Sequential:
     """Return linear layers of these widths, with the activation between them."""
     layers: list[nn.Module] = []
     for depth, (inputs, outputs) in enumerate(itertools.pairwise(widths), 2):
@@ -57,9 +59,9 @@ class Actor(nn.Module):
         self.register_buffer("outputs", outputs)
 
     def forward(self, observation: Tensor) -> Tensor:
-        """Return the mean actions (n, joints) for observations (n, values)."""
-        images = ((observation - self.centre) @ self.inputs).view(-1, *self.sides.shape)
-        return self.network(images + self.sides).flatten(1) @ self.outputs
+        """Return the mean actions (..., joints) for observations (..., values)."""
+        images = ((observation - self.centre) @ self.inputs).unflatten(-1, self.sides.shape)
+        return self.network(images + self.sides).flatten(-2) @ self.outputs
 
 
 def make_critic(values: int, hidden: Sequence[int]) -> nn.Module:

@@ -57,7 +57,9 @@ class PushCurriculum:
 
         index = self._robot.link_index
         shins = rng.choice([index[shin] for shin in self._robot.shins], count)
-        self._link[ids] = np.select([kind == TORSO, kind == SHIN], [index[self._robot.torso], shins])
+        self._link[ids] = np.select(
+            [kind == TORSO, kind == SHIN], [index[self._robot.torso], shins]
+        )
         self._size[ids] = size[:, None] * yaw_rotation(direction)[:, :, 0]
         self._kind[ids], self._sector[ids] = kind, sector
         self._duration[ids] = np.maximum(1, np.round(DURATION[kind] * self._rate))

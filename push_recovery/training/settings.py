@@ -30,8 +30,12 @@ class Learning:
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.985
     gae_lambda: Share = 0.92
     max_kl: Schedule = (0.06, 0.03)
-    noise: Schedule = (0.5, 0.25)
+    noise: Schedule = (0.6, 0.3)
     """The standard deviation of exploration, in units of the action."""
+    settled_noise: Schedule = (1.0, 0.4)
+    """The share of that noise left in the stance. A shaken robot cannot learn to stand still."""
+    steadiness: NonNegativeFloat = 0.3
+    """The weight of a penalty on the actor's output changing from step to step in the stance."""
     cg_steps: Count = 12
     cg_damping: PositiveFloat = 0.1
     fisher_stride: Count = 7
@@ -49,7 +53,7 @@ class Pushes:
     top_level: PositiveFloat = 1.7
     survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
     """Each direction's level settles where this share of the pushes near it is survived."""
-    level_step: NonNegativeFloat = 0.025
+    level_step: NonNegativeFloat = 0.015
     near_share: Share = 0.6
     """Of pushes near the level. The rest fall anywhere below it, so that it leaves no holes."""
     gentle_share: Share = 0.1

@@ -28,6 +28,8 @@ class Transition:
     """The critic's: the observation without noise, then what only a simulator knows."""
     reward: Array
     terms: dict[str, Array]
+    settled: Array
+    """How nearly each robot rests in its stance, from 0 to 1."""
     fell: Mask
     ended: Mask
     """By a fall, a divergence or a cut. The next step starts a new episode."""
@@ -77,7 +79,7 @@ class Task:
             privileged = self._privileged(observation, state, foot_gaps)
             self._yaw = heading(state.pelvis.rotation)
         diverged |= ~np.isfinite(privileged.sum(axis=1) + sum(terms.values()))
-        for values in (privileged, observation, self._yaw, *terms.values()):
+        for values in (privileged, observation, self._yaw, settled, *terms.values()):
             values[diverged] = 0.0
 
         # Below half its height no robot gets up again, and the rest of the fall teaches nothing.
@@ -93,7 +95,9 @@ class Task:
         observation += self.settings.randomisation.observation_noise * self._spread * noise
         reward = self.reward.total(terms) * ~fell
         valid = ~restarted & ~diverged
-        return Transition(observation, privileged, reward, terms, fell, self._ended, diverged, valid)
+        return Transition(
+            observation, privileged, reward, terms, settled, fell, self._ended, diverged, valid
+        )
 
     def _restart(self) -> Mask:
         """Begin an episode wherever one ended. Return which robots were put back in the stance."""

@@ -127,7 +127,9 @@ def _learn(
                 folder.save(run, learner.state(), rows)
                 saved = seconds
             # With a limit on samples the schedules follow it alone, so the clock changes no weight.
-            figures = learner.learn(done if math.isinf(limits[1]) else stage.samples / samples_allowed)
+            figures = learner.learn(
+                done if math.isinf(limits[1]) else stage.samples / samples_allowed
+            )
             stage = dataclasses.replace(stage, samples=stage.samples + learner.samples_per_round)
             samples = samples_before + stage.samples
             elapsed = seconds_before + time.monotonic() - started

@@ -5,6 +5,7 @@ not learned. Means over samples are taken over the whole team, so every process 
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,17 @@ from push_recovery.training import team
 from push_recovery.training.settings import Learning
 
 BACKTRACKS = 10
+
+
+class Samples(NamedTuple):
+    """A rollout. Each tensor's first axes are (steps, simulations)."""
+
+    observations: Tensor
+    actions: Tensor
+    stds: Tensor
+    advantages: Tensor
+    settled: Tensor
+    """From 0 to 1: how nearly the robot rests in its stance, within one episode."""
 
 
 def estimate_advantages(
@@ -27,12 +39,16 @@ def estimate_advantages(
     errors = rewards + discount * values[1:] * ~fell - values[:-1]
     advantages = torch.zeros_like(values)
     for step in reversed(range(len(rewards))):
-        advantages[step] = valid[step] * (errors[step] + discount * smoothing * advantages[step + 1])
+        advantages[step] = valid[step] * (
+            errors[step] + discount * smoothing * advantages[step + 1]
+        )
     return advantages[:-1]
 
 
-def fisher_product(actor: nn.Module, observations: Tensor, std: float) -> Callable[[Tensor], Tensor]:
-    """Return v ↦ F·v. For a Gaussian of fixed width F = E[JᵀJ] / std², J being the actor's Jacobian."""
+def fisher_product(
+    actor: nn.Module, observations: Tensor, std: Tensor
+) -> Callable[[Tensor], Tensor]:
+    """Return v ↦ F·v. For a Gaussian of fixed width F = E[JᵀJ / std²], J being the actor's Jacobian."""
     parameters = list(actor.parameters())
     means = actor(observations)
     # Jᵀu is linear in u, so its derivative along v is J·v. The graph is built once for every v.
@@ -43,8 +59,8 @@ def fisher_product(actor: nn.Module, observations: Tensor, std: float) -> Callab
 
     def product(vector: Tensor) -> Tensor:
         (pushed,) = torch.autograd.grad(pulled_back, dummy, vector, retain_graph=True)
-        returned = torch.autograd.grad(means, parameters, pushed, retain_graph=True)
-        return team.mean(parameters_to_vector(returned) / (len(means) * std**2))
+        returned = torch.autograd.grad(means, parameters, pushed / std**2, retain_graph=True)
+        return team.mean(parameters_to_vector(returned) / len(means))
 
     return product
 
@@ -60,42 +76,41 @@ def conjugate_gradient(product: Callable[[Tensor], Tensor], goal: Tensor, steps:
     return solution
 
 
-def improve_actor(
-    actor: nn.Module,
-    observations: Tensor,
-    actions: Tensor,
-    advantages: Tensor,
-    std: float,
-    max_kl: float,
-    settings: Learning,
-) -> float:
-    """Take one step that gains advantage within the KL bound, or none. Return its KL divergence."""
-    parameters = list(actor.parameters())
-    centred = advantages - team.mean(advantages.mean())
+def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: Learning) -> float:
+    """Take one step that gains within the KL bound, or none. Return its KL divergence."""
+    parameters, stds = list(actor.parameters()), samples.stds
+    centred = samples.advantages - team.mean(samples.advantages.mean())
     advantages = centred / (team.mean(centred.square().mean()).sqrt() + 1e-8)
+    means = actor(samples.observations)
+    old_means = means.detach()
+    noise = (samples.actions - old_means) / stds
 
-    means = actor(observations)
-    old_means, noise = means.detach(), (actions - means.detach()) / std
-    scores = advantages[:, None] * noise / (std * len(means))
-    gradient = team.mean(parameters_to_vector(torch.autograd.grad(means, parameters, scores)))
+    def objective_and_kl(means: Tensor) -> Tensor:
+        shift = (means - old_means) / stds
+        divergence = shift.square().sum(dim=-1) / 2
+        likelihood_ratio = torch.exp((noise * shift).sum(dim=-1) - divergence)
+        # Under exploration noise the reward cannot tell a still robot from one that trembles.
+        # The actor's own output can, and exactly.
+        trembling = samples.settled[1:] * means.diff(dim=0).square().sum(dim=-1) / 2
+        penalty = settings.steadiness * trembling.sum() / advantages.numel()
+        return torch.stack([(likelihood_ratio * advantages).mean() - penalty, divergence.mean()])
 
-    fisher = fisher_product(actor, observations[:: settings.fisher_stride], std)
+    objective = objective_and_kl(means)[0]
+    gradient = team.mean(parameters_to_vector(torch.autograd.grad(objective, parameters)))
+    few = (each.flatten(0, 1)[:: settings.fisher_stride] for each in (samples.observations, stds))
+    fisher = fisher_product(actor, *few)
     direction = conjugate_gradient(
         lambda vector: fisher(vector) + settings.cg_damping * vector, gradient, settings.cg_steps
     )
-    step = direction * torch.sqrt(2 * max_kl / (direction @ fisher(direction) + 1e-20))
+    # Short of the bound, as a sample of the Fisher matrix underrates the curvature of its own step.
+    step = 0.9 * direction * torch.sqrt(2 * max_kl / (direction @ fisher(direction) + 1e-20))
 
     with torch.no_grad():
-        start = parameters_to_vector(parameters)
-        step *= 0.9  # a sample of the Fisher matrix underrates the curvature along its own solution
+        start, to_beat = parameters_to_vector(parameters), team.mean(objective).item()
         for _ in range(BACKTRACKS):
             vector_to_parameters(start + step, parameters)
-            shift = (actor(observations) - old_means) / std
-            divergence = shift.square().sum(dim=1) / 2
-            ratio = torch.exp((noise * shift).sum(dim=1) - divergence)
-            measured = torch.stack([divergence.mean(), ((ratio - 1) * advantages).mean()])
-            kl, gain = team.mean(measured).tolist()
-            if kl <= max_kl and gain > 0:
+            reached, kl = team.mean(objective_and_kl(actor(samples.observations))).tolist()
+            if kl <= max_kl and reached > to_beat:
                 return kl
             step *= 0.97 * (max_kl / kl) ** 0.5 if kl > max_kl else 0.5
         vector_to_parameters(start, parameters)

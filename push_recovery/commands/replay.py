@@ -1,0 +1,29 @@
+"""`push-recovery replay`."""
+
+from pathlib import Path
+
+from push_recovery.errors import UserError
+from push_recovery.evaluation.evaluate import replay
+from push_recovery.evaluation.results import read_results
+from push_recovery.evaluation.summary import trial_line
+from push_recovery.files import check_writable, write_atomically
+from push_recovery.policy.model_file import Model
+from push_recovery.report.scene import animation
+
+
+def run(results: Path, trial: int, gif: Path | None, model: str | None) -> None:
+    """Run one trial again, and say whether it came out as recorded."""
+    evaluation = read_results(results)
+    if not 0 <= trial < len(evaluation.trials):
+        raise UserError(f"{results} has the trials 0 to {len(evaluation.trials) - 1}, not {trial}")
+    loaded = Model(model or evaluation.model)
+    if gif:
+        check_writable(gif, keep=[results, loaded.path])
+    recorded = evaluation.trials[trial]
+    (recording,) = replay(evaluation, [recorded], model)
+    print(trial_line(recording.trial))
+    if recording.trial != recorded:
+        print(f"That is not exactly what was recorded: {trial_line(recorded)}")
+    if gif:
+        write_atomically(gif, animation(loaded.robot, recording))
+        print(f"Wrote {gif}")

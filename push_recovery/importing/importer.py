@@ -1,0 +1,155 @@
+"""Writing a maker's robot as a reduced URDF and a robot file."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from push_recovery.errors import UserError
+from push_recovery.files import check_writable, write_atomically
+from push_recovery.importing.anatomy import Anatomy, Body, find_anatomy
+from push_recovery.importing.maker_file import listed, read_maker_file
+from push_recovery.importing.posture import arm_angles, joint_name, tuned
+from push_recovery.importing.shapes import fit_shapes
+from push_recovery.robot.description import Drive, Inertial, Joint, Link, Robot
+from push_recovery.robot.geometry import Pose, Shape, moved_shapes, vector
+from push_recovery.robot.robot_file import RobotFile, assemble, check_stance
+from push_recovery.robot.urdf import write_urdf
+
+LEAST_MASS = 1e-5  # of the robot's, for a link that moves
+LEAST_RADIUS = 0.003  # m, of gyration
+
+
+def import_robot(
+    urdf: Path, out: Path, sole: Sequence[float] = (), arguments: dict[str, str] | None = None
+) -> tuple[Robot, list[str]]:
+    """Write the robot file `out`, and its URDF beside it. Return the robot, and what was repaired.
+
+    `sole` overrides the length, width, depth below the ankle and forward offset of the soles, in m.
+    """
+    reduced = out.with_suffix(".reduced.urdf")
+    check_writable(out, keep=[urdf])
+    check_writable(reduced, keep=[urdf, out])
+    notes: list[str] = []
+    maker = read_maker_file(urdf, arguments or {}, notes)
+    anatomy = find_anatomy(maker, notes)
+    driven = [*(body for leg in anatomy.legs for body in leg.bodies), *anatomy.waist]
+    driven = [body for body in driven if joint_name(body) not in maker.coupled]
+    if coupled := [b for leg in anatomy.legs for b in leg.bodies if b not in driven]:
+        raise UserError(
+            f"{urdf}: the leg joint '{joint_name(coupled[0])}' mimics another. Legs must be serial"
+        )
+    anatomy = dataclasses.replace(anatomy, waist=[body for body in anatomy.waist if body in driven])
+    links = _links(anatomy, fit_shapes(anatomy, sole), driven, notes)
+
+    left, right = anatomy.legs
+    joints = {link.joint.name: link.joint for link in links if link.joint}
+    draft = {
+        name: Drive(float(np.clip(0, joints[name].lower, joints[name].upper)), 1, 1, 1)
+        for name in map(joint_name, driven)
+    }
+    file = RobotFile(
+        name=out.stem,
+        urdf=reduced.name,
+        torso=anatomy.torso.name,
+        feet=(left.foot.name, right.foot.name),
+        shins=(left.knee.name, right.knee.name),
+        drives=draft,
+        locked={name: round(angle, 3) for name, angle in arm_angles(anatomy).items()},
+        foot_sensors=bool(maker.foot_sensors & {joint_name(left.foot), *left.foot.parts}),
+    )
+    robot = tuned(assemble(file, links, urdf), anatomy)
+    check_stance(robot, urdf)
+    write_atomically(reduced, write_urdf(robot.name, links))
+    write_atomically(out, _robot_yaml(dataclasses.replace(file, drives=robot.drives), robot))
+    return robot, notes
+
+
+def _links(
+    anatomy: Anatomy, shapes: dict[Body, list[Shape]], driven: list[Body], notes: list[str]
+) -> list[Link]:
+    """Return one link a body, in the robot's axes. The parts where pushes land keep their own."""
+    links, mended, bodies = [], [], anatomy.pelvis.subtree()
+    least_mass = LEAST_MASS * anatomy.pelvis.carried().mass
+    if not least_mass:
+        raise UserError("no link has a mass: the file needs <inertial> elements")
+    pushed = [anatomy.pelvis, anatomy.torso, *(leg.knee for leg in anatomy.legs)]
+    for body in bodies:
+        local = Pose(vector(-body.origin))
+        others = [part for name, part in body.parts.items() if name != body.name and part.mass]
+        split = body in pushed and others
+        inertial = (body.parts[body.name] if split else body.inertial).moved(local)
+        if body in driven or body is anatomy.pelvis:
+            if (sound := _physical(inertial, least_mass)) is not inertial:
+                mended.append(body.name)
+            inertial = sound
+        joint = None
+        if body.parent and body.joint:
+            origin = Pose(vector(body.origin - body.parent.origin))
+            joint = dataclasses.replace(body.joint, parent=body.parent.name, origin=origin)
+        own_shapes = moved_shapes(shapes.get(body, []), local)
+        links.append(Link(body.name, inertial, own_shapes, joint, inertial.com))
+        if split:
+            name = f"{body.name}_attachments"
+            links.append(
+                Link(name, sum(others, Inertial()).moved(local), (), Joint(name, body.name))
+            )
+    if merged := sum(len(body.parts) - 1 for body in bodies):
+        notes.append(f"merged {merged} fixed links and frames into the links that carry them")
+    if mended:
+        notes.append(f"gave a physically possible mass and inertia to {listed(mended)}")
+    return links
+
+
+def _physical(inertial: Inertial, least_mass: float) -> Inertial:
+    """Return the same inertial if a real body could have it, or else the nearest that one could."""
+    mass = max(inertial.mass, least_mass)
+    moments, axes = np.linalg.eigh(inertial.inertia)
+    sound = np.maximum(moments, mass * LEAST_RADIUS**2)
+    sound[:2] += max(0.0, 1.001 * sound[2] - sound[0] - sound[1]) / 2  # the triangle inequality
+    if mass == inertial.mass and (sound == moments).all():
+        return inertial
+    com = inertial.com if inertial.mass else (0.0, 0.0, 0.0)
+    return Inertial(mass, com, (axes * sound @ axes.T).tolist())
+
+
+def _robot_yaml(file: RobotFile, robot: Robot) -> str:
+    """Names are written as JSON, which is YAML, so that any name stays text."""
+
+    def text(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    def number(value: float) -> str:
+        return np.format_float_positional(round(value, 4) + 0.0, trim="-")
+
+    width = max(len(text(name)) for name in file.drives) + 1
+    drives = (
+        f"  {text(name) + ':':{width}} {{{', '.join(f'{k}: {number(v)}' for k, v in vars(drive).items())}}}"
+        for name, drive in file.drives.items()
+    )
+    box = robot.foot_boxes[0]
+    return "\n".join(
+        [
+            "# Made by `push-recovery import`. Every value is a guess that you may change.",
+            f"name: {text(file.name)}",
+            f"urdf: {text(file.urdf)}  # masses, limits and collision shapes",
+            f"torso: {text(file.torso)}",
+            f"feet: {text(file.feet)}  # left, right",
+            f"shins: {text(file.shins)}",
+            f"foot_sensors: {text(file.foot_sensors)}  # without them, joint efforts give the forces",
+            "",
+            "# The left sole, in m: its length and width, and its middle in the foot's frame.",
+            f"sole: {{size: [{', '.join(map(number, box.size[:2]))}], "
+            f"middle: [{', '.join(map(number, robot.sole_offsets[0]))}]}}",
+            "",
+            "# The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.",
+            "drives:",
+            *drives,
+            "",
+            "# All other joints are locked: at these angles, or else as near to zero as they go.",
+            f"locked: {text(file.locked)}",
+            "",
+        ]
+    )

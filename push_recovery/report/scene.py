@@ -1,0 +1,165 @@
+"""Drawing the robot without a display: its few convex shapes, painted back to front."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import font_manager
+from PIL import Image, ImageDraw, ImageFont
+from scipy.spatial import ConvexHull
+
+from push_recovery.evaluation.summary import trial_line
+from push_recovery.evaluation.trial import Moment, Recording
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import UP, Array, Box, cross, heading, length, yaw_rotation
+from push_recovery.robot.state import standing_links, standing_state
+
+Colour = tuple[int, int, int]
+PAPER, GRID, SHADOW, INK = (248, 249, 251), (216, 221, 228), (226, 230, 236), (38, 46, 58)
+SHELL, LEFT, RIGHT, PUSH = (222, 226, 233), (96, 148, 222), (240, 178, 90), (214, 48, 49)
+
+SUPERSAMPLING = 2
+ELEVATION = 0.25  # rad, of the camera
+ARROW_SECONDS = 0.45  # how long a push stays in the picture
+FRAME_SECONDS = 0.04
+BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+CIRCLE = yaw_rotation(np.linspace(0, 2 * np.pi, 24, endpoint=False))[:, :2, 0]
+
+
+class Scene:
+    """An orthographic camera on one recorded trial, across the direction of its push."""
+
+    def __init__(
+        self, robot: Robot, moments: Sequence[Moment], direction_deg: float, size: tuple[int, int]
+    ) -> None:
+        """Frame the robot in pictures of `size` pixels."""
+        self._robot, self._size, self.moments = robot, size, moments
+        self._height = standing_state(robot).com_position[2]
+        self._scale = SUPERSAMPLING * size[1] / (2.45 * self._height)  # pixels per metre
+        facing = heading(self.moments[0].state.pelvis.rotation)
+        # The push runs across the picture, and the camera keeps to the robot's front.
+        turn = (direction_deg + 22.5) % 180
+        right = yaw_rotation(facing + np.radians(turn))[:, 0]
+        toward = np.cos(ELEVATION) * cross(right, UP) + np.sin(ELEVATION) * UP
+        self._axes = np.array([right, cross(right, toward), toward])  # right, down, to the camera
+        self._colours = dict.fromkeys(robot.chain(robot.feet[0]), LEFT)
+        self._colours |= dict.fromkeys(robot.chain(robot.feet[1]), RIGHT)
+        self._font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 13 * SUPERSAMPLING)
+
+    def picture(self, index: int, caption: str = "") -> Image.Image:
+        """Return the picture of one moment."""
+        moment, size = self.moments[index], np.array(self._size) * SUPERSAMPLING
+        nearby = self.moments[max(0, index - 8) : index + 9]
+        self._focus = np.mean([each.state.com_position for each in nearby], axis=0)
+        self._focus[2] = max(0.95 * self._height, self._focus[2] - 0.2 * self._height)
+        self._centre = np.array([*size / 2, 0])
+        image = Image.new("RGB", tuple(size), PAPER)
+        draw = ImageDraw.Draw(image)
+        self._draw_ground(draw)
+        self._draw_robot(draw, moment)
+        self._draw_push(draw, index)
+        draw.text((10 * SUPERSAMPLING, 8 * SUPERSAMPLING), caption, INK, self._font)
+        return image.reduce(SUPERSAMPLING)
+
+    def _project(self, points: Array) -> Array:
+        return (points - self._focus) @ self._axes.T * self._scale + self._centre
+
+    def _outline(self, corners: Array, radius: float) -> list[float]:
+        """Return the silhouette of a shape's corners, grown by its radius."""
+        points = self._project(corners)[:, None, :2] + CIRCLE * max(radius * self._scale, 0.5)
+        points = points.reshape(-1, 2)
+        return points[ConvexHull(points).vertices].ravel().tolist()
+
+    def _draw_ground(self, draw: ImageDraw.ImageDraw) -> None:
+        spacing = float(f"{self._height / 2:.1g}")
+        middle = np.round(self._focus * (1 - UP) / spacing) * spacing
+        for along, across in (np.eye(3)[:2], np.eye(3)[1::-1]):
+            for offset in range(-6, 7):
+                ends = middle + spacing * (offset * across + np.outer((-6, 6), along))
+                draw.line(self._project(ends)[:, :2].ravel().tolist(), GRID, SUPERSAMPLING)
+
+    def _draw_robot(self, draw: ImageDraw.ImageDraw, moment: Moment) -> None:
+        parts = [
+            (shape, shape.corners @ rotation.T + position, self._colours.get(link.name, SHELL))
+            for link, position, rotation in zip(
+                self._robot.links, moment.links.position, moment.links.rotation, strict=True
+            )
+            for shape in link.shapes
+        ]
+        for shape, corners, _ in parts:
+            draw.polygon(self._outline(corners * (1 - UP), 0.6 * shape.radius), SHADOW)
+        for shape, corners, colour in sorted(parts, key=lambda p: p[1].mean(0) @ self._axes[2]):
+            if not isinstance(shape, Box):
+                draw.polygon(self._outline(corners, shape.radius), colour, INK, SUPERSAMPLING)
+                continue
+            for face in (corners[list(indices)] for indices in BOX_FACES):
+                normal = face.mean(axis=0) - corners.mean(axis=0)
+                if normal @ self._axes[2] > 0:
+                    light = 0.88 + 0.12 * normal @ (UP - self._axes[0] / 2) / length(normal)
+                    shade = tuple(int(light * channel) for channel in colour)
+                    draw.polygon(
+                        self._project(face)[:, :2].ravel().tolist(), shade, INK, SUPERSAMPLING
+                    )
+
+    def _draw_push(self, draw: ImageDraw.ImageDraw, index: int) -> None:
+        now = self.moments[index]
+        recent = [m for m in self.moments[: index + 1] if now.seconds - m.seconds < ARROW_SECONDS]
+        for moment in [each for each in recent if each.forces][-1:]:
+            point, force = moment.forces[0]
+            point = point + now.state.com_position - moment.state.com_position
+            along = force / max(float(length(force)), 1e-9) * self._height
+            tail, neck, tip = self._project(point - np.outer((0.8, 0.32, 0.14), along))[:, :2]
+            side = (tip - neck)[::-1] * (0.45, -0.45)
+            draw.line([*tail, *neck], PUSH, round(0.05 * self._height * self._scale))
+            draw.polygon([*tip, *(neck + side), *(neck - side)], PUSH)
+
+
+def animation(robot: Robot, recording: Recording, size: tuple[int, int] = (560, 340)) -> bytes:
+    """Return a trial as a looping GIF in real time, from just before its push."""
+    scene = Scene(robot, recording.moments, recording.trial.direction_deg, size)
+    caption = trial_line(recording.trial)
+    seconds = np.array([moment.seconds for moment in recording.moments])
+    times = np.arange(max(-0.5, seconds[0]), seconds[-1] + 1e-6, FRAME_SECONDS)
+    frames = [scene.picture(int(np.abs(seconds - time).argmin()), caption) for time in times]
+    swatches = frames[min(len(frames) - 1, 15)].quantize(48, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=swatches, dither=Image.Dither.NONE) for frame in frames)
+    file = io.BytesIO()
+    first.save(
+        file, "GIF", save_all=True, append_images=rest, duration=1000 * FRAME_SECONDS, loop=0
+    )
+    return file.getvalue()
+
+
+def filmstrip(robot: Robot, recordings: Sequence[Recording]) -> bytes:
+    """Return a PNG with one row of snapshots for each trial."""
+    (width, height), band = (190, 230), 28
+    times = (0.04, 0.3, 0.6, 0.9, 1.3, np.inf)
+    sheet = Image.new("RGB", (width * len(times), (height + band) * len(recordings)), PAPER)
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 14)
+    for row, recording in enumerate(recordings):
+        scene = Scene(robot, recording.moments, recording.trial.direction_deg, (width, height))
+        top = row * (height + band)
+        seconds = np.array([moment.seconds for moment in recording.moments])
+        ImageDraw.Draw(sheet).text((10, top + 8), trial_line(recording.trial), INK, font)
+        for column, time in enumerate(times):
+            index = min(int(seconds.searchsorted(time)), len(seconds) - 1)
+            sheet.paste(
+                scene.picture(index, f"{seconds[index]:.1f} s"), (column * width, top + band)
+            )
+    return _png(sheet)
+
+
+def portrait(robot: Robot) -> bytes:
+    """Return a PNG of the robot's shapes in its stance, from the side, at an angle and in front."""
+    state, links, size = standing_state(robot), standing_links(robot), (300, 460)
+    moments = [Moment(0.0, links, state, np.ones(2), [])]
+    sheet = Image.new("RGB", (3 * size[0], size[1]))
+    for column, direction in enumerate((-22.5, 22.5, 67.5)):
+        sheet.paste(Scene(robot, moments, direction, size).picture(0), (column * size[0], 0))
+    return _png(sheet)
+
+
+def _png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()

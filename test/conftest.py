@@ -1,0 +1,58 @@
+"""Shared fixtures. All ROS and Gazebo traffic stays on loopback, in a domain of this run's own."""
+
+import os
+import uuid
+
+import pytest
+import torch
+
+os.environ.update(
+    ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
+    ROS_DOMAIN_ID=str(1 + os.getpid() % 100),
+    GZ_IP="127.0.0.1",
+)
+
+from push_recovery.policy.model_file import Model
+from push_recovery.policy.observation import TERMS
+from push_recovery.robot.robot_file import load_robot
+from push_recovery.training.export import export_actor
+from push_recovery.training.networks import Actor
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def robot():
+    return load_robot("valkyrie")
+
+
+@pytest.fixture(scope="session")
+def model():
+    return Model("valkyrie")
+
+
+@pytest.fixture(scope="session")
+def statue(robot, tmp_path_factory):
+    """The path of a model that only ever holds the stance."""
+    actor = Actor(robot, tuple(TERMS), [4])
+    torch.nn.init.zeros_(actor.network[-1].weight)
+    path = tmp_path_factory.mktemp("models") / "statue.onnx"
+    export_actor(actor, path, robot, tuple(TERMS), 50, {})
+    return path
+
+
+@pytest.fixture(scope="session")
+def ros():
+    import rclpy
+
+    rclpy.init()
+    yield
+    rclpy.try_shutdown()
+
+
+@pytest.fixture
+def namespace():
+    return f"/test_{uuid.uuid4().hex[:8]}"

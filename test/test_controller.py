@@ -1,0 +1,107 @@
+"""The safety states and the control cadence, without ROS."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from support import DirectLoop
+
+from push_recovery.evaluation.evaluate import conditions_for
+from push_recovery.evaluation.results import Ticket
+from push_recovery.evaluation.trial import run_trial
+from push_recovery.policy.cadence import Cadence
+from push_recovery.policy.controller import Controller, Mode
+from push_recovery.robot.state import JointState, standing_state
+from push_recovery.simulation.interface import Start
+
+MS = 1_000_000
+
+
+@pytest.fixture
+def standing(model):
+    robot = model.robot
+    return standing_state(robot), dict(zip(robot.joint_names, robot.stance, strict=True))
+
+
+def test_the_ramp_is_slow_and_brings_locked_joints_along(model, standing):
+    state, measured = standing
+    hanging = dataclasses.replace(state, sole_wrenches=np.zeros((2, 6)))
+    measured |= {"leftKneePitch": 0.1, "leftElbowPitch": 0.5}
+    controller = Controller(model, ramp_speed=0.5)
+    assert not controller.update(state, measured)
+    controller.enable()
+    path = [controller.update(hanging, measured) for _ in range(150)]
+    table = np.array([list(targets.values()) for targets in path])
+    assert path[0]["leftKneePitch"] == pytest.approx(0.1, abs=0.011)
+    assert path[0]["leftElbowPitch"] <= 0.12  # measured beyond its range
+    assert np.abs(np.diff(table, axis=0)).max() <= 0.5 / 50 + 1e-12
+    assert (path[-1]["leftKneePitch"], path[-1]["leftElbowPitch"]) == (0.8, -0.8)
+    assert controller.mode is Mode.HOLDING
+
+
+@pytest.mark.parametrize("fault", [RuntimeError("broken"), np.full((1, 15), np.nan)])
+def test_an_inference_failure_stops_it(model, standing, monkeypatch, fault):
+    def act(_):
+        if isinstance(fault, Exception):
+            raise fault
+        return fault
+
+    monkeypatch.setattr(model, "act", act)
+    controller = Controller(model)
+    controller.enable(ramp=False)
+    assert controller.update(*standing) == standing[1]
+    assert controller.mode is Mode.STOPPED
+    assert "inference failed" in controller.cause
+
+
+def test_no_state_however_wild_gives_a_target_out_of_range(model, standing):
+    rng, controller, robot = np.random.default_rng(0), Controller(model), model.robot
+    for scale in np.logspace(-1, 5, 200):
+        controller.reset()
+        controller.enable(ramp=bool(rng.integers(2)))
+        joints = JointState(*rng.normal(0, scale, (3, 15)))
+        state = dataclasses.replace(
+            standing[0], joints=joints, com_velocity=rng.normal(0, scale, 3)
+        )
+        measured = dict(zip(robot.joint_names, joints.position, strict=True))
+        for targets in (controller.update(state, measured), controller.fail("", measured)):
+            values = np.array([targets[name] for name in robot.joint_names])
+            assert (np.clip(values, *robot.joint_range) == values).all()
+
+
+def test_free_fall_is_not_taken_for_being_lifted(model):
+    loop = DirectLoop(model, scenario="drop")
+    run_trial(loop, conditions_for("valkyrie", "mujoco", "drop", height=0.3), Ticket(0, 0, 0))
+    assert loop.controller.cause == "enabled"
+
+
+def test_unpushed_it_stands_still_in_gazebo(model):
+    loop = DirectLoop(model, "gazebo")
+    loop.reset(Start.upright(loop.plant.world, model.robot.stance), None)
+    states = [loop.cycle() or loop.plant.state for _ in range(300)][100:]
+    assert np.linalg.norm(states[-1].com_position - states[0].com_position) < 0.01
+    assert np.sqrt(np.mean([state.joints.velocity**2 for state in states])) < 0.02
+
+
+@pytest.mark.parametrize("rate", [50, 62.5, 100, 333, 500, 1000])
+@pytest.mark.parametrize("phase", [0, 7])
+def test_the_control_rate_is_kept_at_any_jittery_joint_rate(rate, phase):
+    cadence, acted = Cadence(20 * MS, 45 * MS), 0
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, int(10 * rate))
+    for stamp in (np.arange(len(jitter)) * 1000 / rate + 1000 + phase + jitter) * MS:
+        cadence.note_joints(["knee"], int(stamp))
+        if cadence.due:
+            cadence.mark_acted()
+            acted += 1
+    assert acted == pytest.approx(500, abs=2)
+
+
+def test_it_waits_only_for_inputs_that_are_about_to_come():
+    cadence = Cadence(20 * MS, 45 * MS)
+    for name, stamps in {"fast": (32, 37), "in_step": (0, 20)}.items():
+        for stamp in stamps:
+            cadence.note([name], stamp * MS)
+    cadence.note_joints(["knee"], 40 * MS)
+    assert cadence.complete(["knee", "fast"])
+    assert not cadence.complete(["in_step"])
+    assert not cadence.stale(["fast", "in_step"])

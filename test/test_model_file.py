@@ -1,0 +1,103 @@
+"""Model files: sound, damaged and foreign."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from support import assert_refused, cli
+
+from push_recovery.errors import UserError
+from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.policy.model_file import METADATA_KEY, Model
+
+
+def edited(model, change):
+    graph = onnx.load_from_string(model.content)
+    entry = next(each for each in graph.metadata_props if each.key == METADATA_KEY)
+    info = json.loads(entry.value)
+    change(graph, info)
+    entry.value = json.dumps(info)
+    return graph.SerializeToString()
+
+
+def zero_a_weight(graph, _):
+    tensor = max(graph.graph.initializer, key=lambda each: len(each.raw_data))
+    tensor.raw_data = bytes(len(tensor.raw_data))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (zero_a_weight, "no longer gives the outputs"),
+        (lambda graph, _: graph.ClearField("metadata_props"), "no push_recovery metadata"),
+        (lambda _, info: info.update(format=2), "format 2"),
+        (lambda _, info: info.pop("robot"), "damaged metadata: robot"),
+        (lambda _, info: info.update(probes=[]), "damaged metadata: probes"),
+        (lambda _, info: info["observation"].pop(), "no longer gives the outputs"),
+        (lambda _, info: info["observation"].append("smell"), "unknown observation 'smell'"),
+    ],
+)
+def test_an_altered_model_is_refused(model, tmp_path, change, message):
+    (tmp_path / "m.onnx").write_bytes(edited(model, change))
+    with pytest.raises(UserError, match=message):
+        Model(tmp_path / "m.onnx")
+
+
+def test_a_model_cut_off_anywhere_is_refused(model, tmp_path):
+    end = model.content.index(b'"format": 1')
+    for size in (0, *np.random.default_rng(0).integers(end, size=20)):
+        (tmp_path / "m.onnx").write_bytes(model.content[:size])
+        with pytest.raises(UserError):
+            Model(tmp_path / "m.onnx")
+
+
+def test_other_runtimes_find_the_joints_and_gains(model):
+    metadata = model.session.get_modelmeta().custom_metadata_map
+    assert metadata["joint_names"].split(",") == model.robot.joint_names
+    assert list(map(float, metadata["default_joint_pos"].split(","))) == model.robot.stance.tolist()
+    assert {
+        "joint_stiffness",
+        "joint_damping",
+        "action_scale",
+        "observation_names",
+    } < metadata.keys()
+
+
+def test_inference_takes_one_thread_that_does_not_spin(model):
+    options = model.session.get_session_options()
+    assert options.intra_op_num_threads == 1
+    assert options.get_session_config_entry("session.intra_op.allow_spinning") == "0"
+
+
+def test_inspect_prints_the_servo_law_and_the_gains():
+    output = cli("inspect").stdout
+    assert "kp*(target - q)" in output
+    assert ["leftKneePitch", "1700", "110", "350"] in [
+        line.split()[:4] for line in output.splitlines()
+    ]
+
+
+@pytest.mark.parametrize("node", ["policy_node", "gazebo_bridge", "state_estimator"])
+def test_a_node_says_once_that_its_model_is_missing(node):
+    command = node_command(node, ros_arguments({"model": "no such: file.onnx"}))
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert_refused(result, "'no such: file.onnx' is not a file")
+    assert len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("nodes.policy_node", {"torch", "mujoco", "gz"}),
+        ("nodes.state_estimator", {"torch", "gz"}),
+        ("training.train", {"rclpy", "gz"}),
+    ],
+)
+def test_each_program_imports_only_what_it_needs(module, unwanted):
+    code = f"import sys, push_recovery.{module}; print(*sys.modules)"
+    assert not unwanted & set(
+        subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    )

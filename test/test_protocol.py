@@ -1,0 +1,212 @@
+"""The protocol's rules, on made-up states and outcomes, and its scenarios in real Gazebo."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from support import DirectLoop
+
+from push_recovery.evaluation import rating
+from push_recovery.evaluation.evaluate import conditions_for
+from push_recovery.evaluation.judge import Judge
+from push_recovery.evaluation.results import Ticket, Trial
+from push_recovery.evaluation.trial import run_trial
+from push_recovery.robot.geometry import UP, heading
+from push_recovery.robot.state import standing_state
+from push_recovery.simulation.interface import Load, Start
+
+DOWN = np.array([True, True])
+
+
+def trial_of(ticket, recovered):
+    return Trial(*ticket.key, 0.0, "recovered" if recovered else "fell", 0, 0.0, None, 0.0, 0.0)
+
+
+def test_rungs_are_rounded_to_one_figure():
+    assert [rating.rung_size(mass) for mass in (137.29, 33.34, 51.65, 1.0)] == [40, 10, 20, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("falls", "passes"),
+    [
+        ([1] * 8, True),
+        ([2, 2, 2, 2, 0, 0, 0, 0], True),
+        ([2] + [1] * 7, False),
+        ([3] + [0] * 7, False),
+    ],
+)
+def test_a_rung_needs_72_of_80_and_8_in_every_sector(falls, passes):
+    trials = [trial_of(t, t.number >= falls[t.sector]) for t in rating.tickets(40, 10)]
+    assert rating.passes(trials) == passes
+
+
+def test_a_hole_caps_the_rating_and_its_sector_but_not_the_others():
+    def run(tickets):
+        return [
+            trial_of(t, t.impulse <= 200 and (t.impulse, t.sector) != (120, 3)) for t in tickets
+        ]
+
+    trials = rating.climb(137.29, 10, run)
+    assert rating.held(137.29, trials) == 80
+    assert [rating.held(137.29, trials, sector) for sector in (2, 3)] == [200, 80]
+    assert max(trial.impulse for trial in rating.climb(137.29, 10, run, enough=50)) == 80
+
+
+@pytest.fixture
+def judged(robot):
+    state = standing_state(robot)
+
+    def changed(height=1.0, speed=0.0, left_sole=0.0):
+        soles = dataclasses.replace(
+            state.soles, position=state.soles.position + np.outer((left_sole, 0), (1, 0, 0))
+        )
+        com = state.com_position * (1, 1, height)
+        return dataclasses.replace(state, com_position=com, com_velocity=speed * UP, soles=soles)
+
+    return Judge(state, state.com_position[2], UP), changed
+
+
+def test_bracing_is_crouching_moving_or_shifting_a_foot(judged):
+    judge, changed = judged
+    assert not judge.braced(changed(0.96, 0.04, 0.04))
+    assert all(
+        map(judge.braced, (changed(height=0.94), changed(speed=0.06), changed(left_sole=0.06)))
+    )
+
+
+@pytest.mark.parametrize(
+    ("rests_from", "unrest", "outcome"),
+    [
+        (2.0, {"speed": 0.11}, ("recovered", 3.0)),
+        (5.0, {"height": 0.89}, ("recovered", 6.0)),
+        (5.1, {"height": 1.11}, ("unsettled", 6.0)),
+    ],
+)
+def test_recovery_is_a_second_of_rest_within_six(judged, rests_from, unrest, outcome):
+    judge, changed = judged
+    for seconds in np.arange(400) / 50:
+        state = changed() if seconds >= rests_from else changed(**unrest)
+        if verdict := judge.verdict(state, DOWN, False, seconds, False):
+            break
+    assert (verdict, seconds) == outcome
+
+
+def test_one_foot_is_no_rest_and_a_touch_is_a_fall(judged):
+    judge, changed = judged
+    assert not any(
+        judge.verdict(changed(), np.array([True, False]), False, s, False) for s in range(5)
+    )
+    assert judge.verdict(changed(), DOWN, True, 5.0, False) == "fell"
+
+
+def test_a_step_is_counted_once_from_where_the_sole_last_stood(judged):
+    judge, changed = judged
+    counts = []
+    for shift, down in [
+        (0.02, True),
+        (0.1, False),
+        (0.3, False),
+        (0.4, True),
+        (0.42, True),
+        (0.45, True),
+    ]:
+        judge.count_steps(changed(left_sole=shift), np.array([down, True]))
+        counts.append(judge.steps)
+    assert counts == [0, 1, 1, 1, 1, 2]
+
+
+def plant_in(model, scenario, height=0.0):
+    plant = DirectLoop(model, "gazebo", scenario).plant
+    plant.reset(Start.upright(plant.world, model.robot.stance, height=height))
+    return plant
+
+
+@pytest.mark.parametrize(("scenario", "slides"), [("nominal", False), ("slippery", True)])
+def test_friction(model, scenario, slides):
+    plant, robot = plant_in(model, scenario), model.robot
+    for foot, sole in zip(robot.feet, robot.sole_offsets, strict=True):
+        plant.push(Load(foot, sole, np.array([0.35 * robot.weight, 0, 0])), 0.1, start=0.4)
+    plant.advance(500)
+    assert (plant.state.soles.velocity[:, 0] > 0.1).all() == slides
+
+
+def test_payload(model):
+    plant = plant_in(model, "payload")
+    plant.advance(600)
+    assert plant.state.sole_wrenches[:, 2].sum() == pytest.approx(
+        1.1 * model.robot.weight, rel=0.02
+    )
+
+
+def knee_after_a_far_target(model, scenario, steps):
+    plant, robot = plant_in(model, scenario, height=2.0), model.robot
+    knee = robot.joint_names.index("leftKneePitch")
+    plant.command(robot.joint_names, robot.stance + 1.2 * (np.arange(15) == knee), plant.now)
+    plant.advance(plant.now + steps)
+    return plant.state.joints.velocity[knee]
+
+
+def test_weak(model):
+    speeds = [knee_after_a_far_target(model, scenario, 1) for scenario in ("weak", "nominal")]
+    assert speeds[0] / speeds[1] == pytest.approx(0.8, abs=0.01)
+
+
+def test_delay(model):
+    assert abs(knee_after_a_far_target(model, "delay", 20)) < 1e-6
+    assert knee_after_a_far_target(model, "delay", 25) == pytest.approx(
+        knee_after_a_far_target(model, "nominal", 5), rel=1e-3
+    )
+
+
+def test_plain_drive(model):
+    plain, nominal = (
+        knee_after_a_far_target(model, name, 8) for name in ("plain-drive", "nominal")
+    )
+    assert plain > 1.1 * nominal  # full torque all the way to the speed limit
+
+
+def recorded(model, scenario, impulse=40.0, number=0):
+    conditions = conditions_for("valkyrie", scenario=scenario, seed=3)
+    return run_trial(
+        DirectLoop(model, "gazebo", scenario), conditions, Ticket(impulse, 2, number), True
+    )
+
+
+def test_slope(model):
+    moments = recorded(model, "slope").moments
+    tilt = np.degrees(np.arccos(moments[-1].state.soles.rotation[:, 2, 2]))
+    np.testing.assert_allclose(tilt, 5, atol=0.7)
+    assert heading(moments[0].state.pelvis.rotation) != 0
+
+
+@pytest.mark.parametrize(
+    ("scenario", "seconds", "lowest", "highest"),
+    [
+        ("nominal", 0.1, 1.0, 1.2),
+        ("torso", 0.1, 1.25, 1.5),
+        ("shin", 0.1, 0.2, 0.4),
+        ("long", 0.5, 1.0, 1.2),
+    ],
+)
+def test_where_and_how_long_a_push_acts(model, scenario, seconds, lowest, highest):
+    recording = recorded(model, scenario)
+    pushed = [moment for moment in recording.moments if moment.forces]
+    point, force = pushed[0].forces[0]
+    assert 1.5 <= -recording.moments[0].seconds + 0.02 <= 2.5
+    assert len(pushed) / 50 == pytest.approx(seconds, abs=0.021)
+    assert lowest < point[2] < highest
+    assert np.linalg.norm(force) == pytest.approx(40 / seconds)
+    assert np.degrees(np.arctan2(force[1], force[0])) == pytest.approx(90, abs=25)
+    assert max(moment.state.com_velocity[1] for moment in pushed) > 0.02
+
+
+def test_repeated(model):
+    acting = [bool(moment.forces) for moment in recorded(model, "repeated").moments]
+    assert np.count_nonzero(np.diff(acting)) == 2 * 5
+
+
+def test_drop(model):
+    moments = recorded(model, "drop", impulse=0.0).moments
+    assert moments[0].state.soles.position[:, 2].min() == pytest.approx(0.55, abs=0.01)
+    assert min(moment.state.com_velocity[2] for moment in moments) < -3.0
+    assert not any(moment.forces for moment in moments)

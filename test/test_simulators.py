@@ -1,0 +1,160 @@
+"""Real Gazebo and MuJoCo, against each other and against mechanics."""
+
+import numpy as np
+import pytest
+
+from push_recovery.policy.observation import TERMS, normalisation, observe
+from push_recovery.robot.geometry import GRAVITY, Pose, rotate
+from push_recovery.simulation.interface import Load, Start, World, open_simulator
+from push_recovery.simulation.plant import Plant
+from push_recovery.training.physics import BatchedPhysics
+from push_recovery.training.settings import Learning, Randomisation, Settings
+
+ENGINES = ("gazebo", "mujoco")
+
+
+@pytest.fixture(scope="module")
+def plants(robot):
+    return {name: Plant(open_simulator(name, World(robot, 20))) for name in ENGINES}
+
+
+@pytest.fixture(params=ENGINES)
+def plant(plants, request):
+    return plants[request.param]
+
+
+def airborne(plant, rpy=(0.0, 0.0, 0.0)):
+    plant.reset(Start(Pose((0.3, -0.2, 4.0), rpy), plant.robot.stance))
+
+
+def test_engines_give_the_same_com_and_observation_at_any_yaw(plants, robot):
+    targets = np.clip(
+        robot.stance + np.random.default_rng(0).normal(0, 0.2, 15), *robot.joint_range
+    )
+    observations = []
+    for yaw in np.radians([0, 90, 180]):
+        states = []
+        for plant in plants.values():
+            airborne(plant, (0.2, -0.3, yaw))
+            plant.command(robot.joint_names, targets, plant.now)
+            plant.advance(100)
+            states.append(plant.state)
+        np.testing.assert_allclose(states[0].com_position, states[1].com_position, atol=2e-4)
+        observations += [observe(robot, TERMS, state, targets) for state in states]
+    centre, spread = normalisation(robot, TERMS)
+    assert np.abs((observations[0] - centre) / spread).max() > 0.5
+    assert (np.ptp(observations, axis=0) / spread).max() < 0.01
+
+
+def test_a_push_gives_its_impulse_to_the_whole_mass(plant, robot):
+    airborne(plant, (0.1, 0.2, 1.0))
+    impulse = np.array([300.0, -200.0, 0.0])
+    plant.push(Load(robot.pelvis, np.array(robot.links[0].push_point), impulse / 0.1), 0.1, 0.033)
+    plant.advance(200)
+    np.testing.assert_allclose(robot.mass * plant.state.com_velocity[:2], impulse[:2], rtol=0.01)
+
+
+def test_engines_apply_a_load_at_the_same_point(plants, robot):
+    spins = []
+    for plant in plants.values():
+        airborne(plant, (0.0, 0.4, 1.0))
+        plant.push(
+            Load(
+                robot.torso,
+                np.array([0.1, 0.2, 0.3]),
+                np.array([300.0, 0, 0]),
+                np.array([20.0, 0, 0]),
+            ),
+            0.1,
+        )
+        plant.advance(120)
+        spins.append(plant.state.torso.angular_velocity)
+    assert np.linalg.norm(spins[0]) > 0.5
+    np.testing.assert_allclose(*spins, atol=0.02)
+
+
+def test_standing_foot_forces_carry_the_weight_under_the_com(plant, robot):
+    plant.reset(Start.upright(plant.world, robot.stance, yaw=2.0))
+    plant.advance(600)
+    state = plant.state
+    forces = rotate(state.soles.rotation, state.sole_wrenches[:, :3])
+    assert forces[:, 2].sum() == pytest.approx(137.29 * GRAVITY, rel=0.01)
+    centre = np.average(state.pressure_centres, axis=0, weights=forces[:, 2])
+    np.testing.assert_allclose(centre[:2], state.com_position[:2], atol=0.01)
+    assert plant.feet_down.all()
+    assert not plant.touched
+
+
+def test_a_reset_leaves_nothing_behind(plant, robot):
+    def run():
+        plant.reset(Start.upright(plant.world, robot.stance + 0.01))
+        plant.advance(200)
+        return plant.links.position
+
+    first = run()
+    for _ in range(3):
+        plant.push(Load(robot.pelvis, np.zeros(3), np.array([2000.0, 900.0, 0.0])), np.inf)
+        plant.advance(1007)
+        assert plant.touched
+        np.testing.assert_array_equal(run(), first)
+        assert not plant.touched
+
+
+def test_legs_collide_and_range_stops_hold(plant, robot):
+    airborne(plant)
+    lower, upper = robot.joint_range
+    joints = [
+        robot.joint_names.index(name) for name in ("leftHipRoll", "rightHipRoll", "torsoPitch")
+    ]
+    targets = robot.stance.copy()
+    targets[joints] = lower[joints[0]], upper[joints[1]], upper[joints[2]] + 1
+    plant.simulator.step(targets, 500)
+    left, right, waist = plant.simulator.joints().position[joints]
+    assert right - left < 0.4  # their ranges would allow 0.93
+    assert waist == pytest.approx(upper[joints[2]], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda names, angles, now: (names[1:], angles[1:], now), "leave out torsoYaw"),
+        (lambda names, angles, now: (names, angles[1:], now), "one position for each name"),
+        (lambda names, angles, now: (names, [np.nan, *angles[1:]], now), "torsoYaw is not within"),
+        (lambda names, angles, now: (names, [9.0, *angles[1:]], now), "torsoYaw is not within"),
+        (lambda names, angles, now: (names, angles, now - 200), "stamp"),
+        (lambda names, angles, now: (names, angles, now + 20), "stamp"),
+    ],
+)
+def test_malformed_and_stale_targets_are_refused(plants, robot, change, reason):
+    plant = plants["mujoco"]
+    with pytest.raises(ValueError, match=reason):
+        plant.command(*change(robot.joint_names, robot.stance.tolist(), plant.now))
+
+
+def test_expired_targets_leave_only_damping(plants, robot):
+    plant = plants["mujoco"]
+    airborne(plant)
+    plant.command(robot.joint_names, robot.stance, plant.now)
+    plant.advance(220)
+    assert plant.timed_out
+    plant.push(Load(robot.torso, np.zeros(3), np.zeros(3), np.array([0, 0, 20.0])), 0.4)
+    plant.advance(820)
+    assert plant.state.joints.position[0] > 0.05  # with its spring, the waist would have come back
+
+
+def test_the_trainers_actuators_follow_the_servo_law(plants, robot):
+    exact = Randomisation(link_mass=0, link_com=0, gains=0, hardship_share=0)
+    settings = Settings(learning=Learning(environments=1), randomisation=exact)
+    physics = BatchedPhysics(robot, settings, np.random.default_rng(0), threads=1)
+    physics.place(np.array([0]), np.array([4.0]), np.zeros(1), robot.stance[None])
+    plant = plants["gazebo"]
+    airborne(plant)
+    targets = np.clip(
+        robot.stance + 3 * robot.action_scale * (-1) ** np.arange(15), *robot.joint_range
+    )
+    for _ in range(6):
+        physics.step(targets[None], targets[None])
+        plant.simulator.step(targets, 20)
+    moved = plant.simulator.joints().position
+    assert np.abs(moved - robot.stance).max() > 0.5
+    np.testing.assert_allclose(physics.measure()[1].joints.position[0], moved, atol=0.05)
