@@ -1,6 +1,6 @@
 """The ament_python build, which also makes wheels."""
 
-from glob import glob
+from pathlib import Path
 
 from setuptools import find_packages, setup
 
@@ -18,7 +18,7 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/push_recovery"]),
         (SHARE, ["package.xml"]),
         *(
-            (f"{SHARE}/{folder}", glob(f"{folder}/*.*"))
+            (f"{SHARE}/{folder}", [str(path) for path in Path(folder).glob("*.*")])
             for folder in ("config", "launch", "models", "urdf")
         ),
     ],
@@ -30,7 +30,14 @@ setup(
         "pyyaml",
         "transforms3d",
     ],
-    extras_require={"test": ["pytest"]},
+    # The policy node needs only the above, and ROS.
+    extras_require={
+        "estimator": ["mujoco"],
+        "evaluate": ["jinja2", "matplotlib", "mujoco", "onnx", "scipy", "tqdm"],
+        "import": ["matplotlib", "mujoco", "pycollada", "scipy", "tqdm", "trimesh", "xacro"],
+        "train": ["matplotlib", "mjbatch", "onnx", "tensorboard", "threadpoolctl", "torch", "tqdm"],
+        "test": ["psutil", "pytest"],
+    },
     entry_points={
         "console_scripts": [
             "push-recovery = push_recovery.cli:main",

@@ -108,7 +108,8 @@ def build_parser() -> argparse.ArgumentParser:
 def main() -> None:
     """Run a subcommand, and exit with its status."""
     options = vars(build_parser().parse_args())
-    module = f"push_recovery.commands.{options.pop('command')}"
+    name = options.pop("command")
+    module = f"push_recovery.commands.{'import_robot' if name == 'import' else name}"
     sys.exit(exit_status(lambda: importlib.import_module(module).run(**options)))
 
 

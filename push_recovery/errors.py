@@ -30,7 +30,7 @@ def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
 
 
 def _interrupt_once(number: int, frame: FrameType | None) -> None:
-    """A terminal and a launcher both pass on a Ctrl-C. The second must not cut the clean-up short."""
+    """A terminal and a launcher both pass on a Ctrl-C. The second must not cut the clean-up."""
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: None)
     raise KeyboardInterrupt

@@ -58,7 +58,7 @@ def read_yaml(path: Path, cls: type[T]) -> T:
 
 
 def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
-    """Refuse an output path now, before the work whose result it would lose. It is none of `keep`."""
+    """Refuse an output path before the work that it would lose, and one that is among `keep`."""
     if path.resolve() in [other.resolve() for other in keep]:
         raise UserError(f"cannot write {path}: this command also uses that file for something else")
     if path.is_dir():

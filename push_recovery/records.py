@@ -32,10 +32,9 @@ def parse(cls: type[T], data: object, source: object) -> T:
     if unknown:
         choices = ", ".join(_keys_at(cls, problem["loc"][:-1]))
         raise UserError(f"{source}: unknown key '{key}'. Valid keys: {choices}")
+    reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "dataclass_type":
-        reason = f"expected a mapping with the keys {', '.join(_keys_at(cls, problem['loc']))}"
-    else:
-        reason = problem["msg"].removeprefix("Value error, ")
+        reason = "expected a mapping of keys to values"
     raise UserError(f"{source}: {key}: {reason}" if key else f"{source}: {reason}")
 
 
@@ -49,6 +48,9 @@ def _keys_at(kind: Any, path: tuple[int | str, ...]) -> list[str]:
     for step in path:
         if dataclasses.is_dataclass(kind):
             kind = typing.get_type_hints(kind)[str(step)]
-        while not dataclasses.is_dataclass(kind) and typing.get_args(kind):  # a container of them
-            kind = next(each for each in typing.get_args(kind) if each is not str)
+        else:  # a key of a dict, a place in a tuple, or a member of a union
+            members = [each for each in typing.get_args(kind) if each is not str]
+            kind = next((m for m in members if getattr(m, "__name__", "") == step), members[0])
+        if type(None) in typing.get_args(kind):
+            kind = typing.get_args(kind)[0]
     return [field.name for field in dataclasses.fields(kind)]

@@ -13,10 +13,8 @@ os.environ.update(
 )
 
 from push_recovery.policy.model_file import Model
-from push_recovery.policy.observation import TERMS
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.training.export import export_actor
-from push_recovery.training.networks import Actor
 
 
 @pytest.fixture(autouse=True)
@@ -36,11 +34,12 @@ def model():
 
 @pytest.fixture(scope="session")
 def statue(robot, tmp_path_factory):
-    """The path of a model that only ever holds the stance."""
-    actor = Actor(robot, tuple(TERMS), [4])
-    torch.nn.init.zeros_(actor.network[-1].weight)
+    """The path of a model that only holds the nominal pose, leaning against each joint's error."""
+    actor = torch.nn.Linear(len(robot.joints), len(robot.joints))
+    actor.weight.data = torch.diag(torch.tensor(-2 / robot.action_scale)).float()
+    actor.bias.data = torch.tensor(2 * robot.stance / robot.action_scale).float()
     path = tmp_path_factory.mktemp("models") / "statue.onnx"
-    export_actor(actor, path, robot, tuple(TERMS), 50, {})
+    export_actor(actor, path, robot, ["joint_position"], 50, {})
     return path
 
 

@@ -35,7 +35,7 @@ def assert_refused(result, *words):
         assert word in result.stderr
 
 
-def wait_until(condition, step=lambda: time.sleep(0.02), seconds=60):
+def wait_until(condition, step=lambda: time.sleep(0.02), seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"

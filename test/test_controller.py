@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 import pytest
-from support import DirectLoop
 
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.results import Ticket
@@ -13,6 +12,8 @@ from push_recovery.policy.cadence import Cadence
 from push_recovery.policy.controller import Controller, Mode
 from push_recovery.robot.state import JointState, standing_state
 from push_recovery.simulation.interface import Start
+
+from support import DirectLoop
 
 MS = 1_000_000
 

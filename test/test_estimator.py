@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from support import DirectLoop
 
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.results import Ticket
 from push_recovery.evaluation.trial import run_trial
 from push_recovery.policy.estimator import Estimator
 from push_recovery.simulation.sensors import Imu, SensorErrors
+
+from support import DirectLoop
 
 
 class EstimatingLoop(DirectLoop):

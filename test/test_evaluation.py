@@ -8,7 +8,6 @@ import signal
 
 import pytest
 from PIL import Image
-from support import assert_refused, cli, descendants, ended, start_cli, wait_until
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating, workers
@@ -16,6 +15,8 @@ from push_recovery.evaluation.evaluate import conditions_for, evaluate, store_ra
 from push_recovery.evaluation.results import SECTORS, Ticket, read_results
 from push_recovery.policy.model_file import Model
 from push_recovery.report.page import write_report
+
+from support import assert_refused, cli, descendants, ended, start_cli, wait_until
 
 QUICK = ("--impulse", 200, "--trials", 1, "--simulator", "mujoco")
 
@@ -69,7 +70,7 @@ def test_scenarios_that_change_the_graph_change_the_trial(results_file, scenario
 
 def started_evaluation(tmp_path):
     process = start_cli("evaluate", *QUICK, "--json", tmp_path / "r.json")
-    wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("cache/*/*")))
+    wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("cache/push_recovery/*")))
     return process, descendants(process)
 
 
@@ -80,7 +81,7 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on(tmp_path):
     wait_until(lambda: ended(children), seconds=10)
     assert "Going on from" in cli("evaluate", *QUICK, "--json", tmp_path / "r.json").stderr
     assert len(read_results(tmp_path / "r.json").trials) == 8
-    assert not list(tmp_path.glob("cache/*/*"))
+    assert not list(tmp_path.glob("cache/push_recovery/*"))
 
 
 @pytest.mark.parametrize("victim", ["policy_node", "spawn_main", "push_recovery.cli"])

@@ -7,11 +7,12 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from support import assert_refused, cli
 
 from push_recovery.errors import UserError
 from push_recovery.nodes.runtime import node_command, ros_arguments
 from push_recovery.policy.model_file import METADATA_KEY, Model
+
+from support import assert_refused, cli
 
 
 def edited(model, change):
@@ -101,3 +102,9 @@ def test_each_program_imports_only_what_it_needs(module, unwanted):
     assert not unwanted & set(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )
+
+
+def test_onnxruntime_keeps_no_telemetry(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    assert cli("inspect").returncode == 0
+    assert not list(tmp_path.iterdir())  # where it would have stored a device id

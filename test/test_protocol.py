@@ -4,16 +4,17 @@ import dataclasses
 
 import numpy as np
 import pytest
-from support import DirectLoop
 
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.judge import Judge
 from push_recovery.evaluation.results import Ticket, Trial
 from push_recovery.evaluation.trial import run_trial
-from push_recovery.robot.geometry import UP, heading
+from push_recovery.robot.geometry import GRAVITY, UP, Pose, heading
 from push_recovery.robot.state import standing_state
 from push_recovery.simulation.interface import Load, Start
+
+from support import DirectLoop
 
 DOWN = np.array([True, True])
 
@@ -121,13 +122,15 @@ def plant_in(model, scenario, height=0.0):
     return plant
 
 
-@pytest.mark.parametrize(("scenario", "slides"), [("nominal", False), ("slippery", True)])
-def test_friction(model, scenario, slides):
+@pytest.mark.parametrize(("scenario", "friction"), [("nominal", 1.0), ("slippery", 0.5)])
+def test_friction(model, scenario, friction):
     plant, robot = plant_in(model, scenario), model.robot
-    for foot, sole in zip(robot.feet, robot.sole_offsets, strict=True):
-        plant.push(Load(foot, sole, np.array([0.35 * robot.weight, 0, 0])), 0.1, start=0.4)
-    plant.advance(500)
-    assert (plant.state.soles.velocity[:, 0] > 0.1).all() == slides
+    plant.reset(Start(Pose((0, 0, 0.3), (0, -np.pi / 2, 0)), robot.stance))  # on its back
+    for link in robot.links:
+        force = np.array([40 * link.inertial.mass, 0, 0])
+        plant.push(Load(link.name, np.array(link.inertial.com), force), 0.2, start=0.6)
+    speeds = [plant.advance(step) or plant.state.com_velocity[0] for step in (850, 1250)]
+    assert (speeds[0] - speeds[1]) / 0.4 == pytest.approx(friction * GRAVITY, rel=0.15)
 
 
 def test_payload(model):

@@ -13,7 +13,12 @@ from push_recovery.errors import UserError
 from push_recovery.files import shipped_folder
 from push_recovery.policy.observation import TERMS, observation_mirror, observe
 from push_recovery.robot.description import Inertial
-from push_recovery.robot.geometry import Pose, cross
+from push_recovery.robot.geometry import (
+    Pose,
+    cross,
+    quaternion_from_rotation,
+    rotation_from_quaternion,
+)
 from push_recovery.robot.ground import GroundGauge
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.robot_file import load_robot
@@ -127,6 +132,13 @@ def test_servos_never_pass_the_torque_limit_or_drive_past_the_speed_limit(robot,
     torque = servo.torque(error, 0 * error, speed)
     assert (np.abs(torque) <= servo.max_torque).all()
     assert (torque * speed <= 0)[np.abs(speed) > servo.max_speed].all()
+
+
+def test_quaternions_survive_the_trip_through_a_matrix():
+    quaternions = np.vstack([np.eye(4), np.random.default_rng(0).normal(size=(200, 4))])
+    quaternions /= np.linalg.norm(quaternions, axis=1, keepdims=True)
+    again = [quaternion_from_rotation(each) for each in rotation_from_quaternion(quaternions)]
+    np.testing.assert_allclose(np.abs((again * quaternions).sum(axis=1)), 1)
 
 
 def test_cross_is_numpys():

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from support import assert_refused, cli, start_cli, wait_until
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation.evaluate import weights_digest
@@ -20,6 +19,8 @@ from push_recovery.training.run_folder import RunFolder
 from push_recovery.training.settings import Learning, Settings
 from push_recovery.training.task import Task
 from push_recovery.training.train import train
+
+from support import assert_refused, cli, start_cli, wait_until
 
 TINY = Settings(learning=Learning(environments=32, rollout_steps=8))
 

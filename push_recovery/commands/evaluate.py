@@ -26,12 +26,12 @@ def run(
         check_writable(report, keep=[path, options["json"] or path])
     if store:
         check_writable(path)
-    if store or require is not None:
-        if impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop":
-            raise UserError(
-                f"--require and --store need every rung, with at least {rating.TRIALS} trials: "
-                "leave out --impulse, --trials and the scenario `drop`"
-            )
+    partial = impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop"
+    if partial and (store or require is not None):
+        raise UserError(
+            f"--require and --store need every rung, with at least {rating.TRIALS} trials: "
+            "leave out --impulse, --trials and the scenario `drop`"
+        )
     needed = math.inf if require is None or store else require
     results = evaluate(model, impulse, enough=needed, **options)
 

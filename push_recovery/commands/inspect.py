@@ -13,17 +13,19 @@ def run(model: str) -> None:
         f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings
     ]
     training = [f"{key} {value}" for key, value in info.training.items() if key != "stages"]
+    sensors = "with" if robot.foot_sensors else "without"
+    values = len(value_names(robot, info.observation))
+    locked = [f"{name} at {lock.angle:g}" for name, lock in robot.locked.items()]
     facts = {
-        "File": f"{loaded.path}: format {info.format}, and its {len(info.probes)} stored outputs replay",
-        "Robot": f"{robot.name}, {robot.mass:.2f} kg, {'with' if robot.foot_sensors else 'without'} foot sensors",
+        "File": f"{loaded.path}: format {info.format}, and its stored outputs replay",
+        "Robot": f"{robot.name}, {robot.mass:.2f} kg, {sensors} foot sensors",
         "Rating": "; ".join(ratings) or "none stored (evaluate --store)",
         "Training": ", ".join(training),
         "Control rate": f"{info.control_rate} Hz",
-        "Observation": f"{len(value_names(robot, info.observation))} values: {', '.join(info.observation)}",
+        "Observation": f"{values} values: {', '.join(info.observation)}",
         "Target": info.action,
         "Servo law": LAW,
-        "Locked joints": ", ".join(f"{n} at {lock.angle:g}" for n, lock in robot.locked.items())
-        or "none",
+        "Locked joints": ", ".join(locked) or "none",
     }
     for name, text in facts.items():
         print(f"{name:14}{text}")
@@ -31,5 +33,5 @@ def run(model: str) -> None:
     columns = ("kp", "kd", "max_torque", "max_speed", "lower", "upper", "stance", "action_scale")
     print(f"\n{'joint':{width}}", *(f"{column:>{max(8, len(column))}}" for column in columns))
     for joint in robot.joints:
-        values = vars(joint) | vars(robot.drives[joint.name])
-        print(f"{joint.name:{width}}", *(f"{values[c]:{max(8, len(c))}.5g}" for c in columns))
+        row = vars(joint) | vars(robot.drives[joint.name])
+        print(f"{joint.name:{width}}", *(f"{row[c]:{max(8, len(c))}.5g}" for c in columns))

@@ -1,5 +1,6 @@
 """`push-recovery train`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,4 +16,5 @@ def run(out: Path, config: Path | None, **options: Any) -> None:
     except KeyboardInterrupt:
         print(f"Stopped. Add --resume to go on from the checkpoint in {out}")
         raise
-    print(f"Wrote {model}. Rate it with: push-recovery evaluate {model}")
+    if os.environ.get("RANK", "0") == "0":
+        print(f"Wrote {model}. Rate it with: push-recovery evaluate {model}")

@@ -37,7 +37,7 @@ def conditions_for(
     seed: int | None = None,
     height: float | None = None,
 ) -> Conditions:
-    """Check an evaluation's conditions. The default seed comes from the weights, so none is picked."""
+    """Check an evaluation's conditions. The default seed comes from the weights."""
     dropped = not scenario_named(scenario).pushes
     if height is not None and not dropped:
         raise UserError("a height is only for the scenario `drop`")

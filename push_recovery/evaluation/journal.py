@@ -1,4 +1,4 @@
-"""The finished trials of an evaluation that is under way, so that it can go on if it is cut short."""
+"""The finished trials of a running evaluation, so that it can go on if it is cut short."""
 
 import hashlib
 import json

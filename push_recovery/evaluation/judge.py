@@ -3,7 +3,7 @@
 import numpy as np
 
 from push_recovery.evaluation.results import Outcome
-from push_recovery.robot.geometry import Array, length
+from push_recovery.robot.geometry import Array, Mask, length
 from push_recovery.robot.state import RobotState
 
 BRACED_HEIGHT, BRACED_SPEED, BRACED_SHIFT = 0.95, 0.05, 0.05  # of the nominal; m/s; m
@@ -36,7 +36,7 @@ class Judge:
         moving = length(state.com_velocity) > BRACED_SPEED
         return bool(self._height(state) < BRACED_HEIGHT or moving or shift > BRACED_SHIFT)
 
-    def count_steps(self, state: RobotState, feet_down: Array) -> None:
+    def count_steps(self, state: RobotState, feet_down: Mask) -> None:
         """Count each sole that has moved from where it last stood, lifted or sliding."""
         left = ~self._moving & (length(state.soles.position - self._stood_at) > STEP_LENGTH)
         self.steps += int(left.sum())
@@ -46,7 +46,7 @@ class Judge:
         self._moving &= ~arrived
 
     def verdict(
-        self, state: RobotState, feet_down: Array, touched: bool, seconds: float, pushing: bool
+        self, state: RobotState, feet_down: Mask, touched: bool, seconds: float, pushing: bool
     ) -> Outcome | None:
         """Return the outcome `seconds` after a push began, or None while it is still open."""
         if touched:

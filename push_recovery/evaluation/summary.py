@@ -8,7 +8,7 @@ from push_recovery.evaluation.results import SECTORS, Results, Trial
 
 
 def rung_line(trials: Sequence[Trial]) -> str:
-    """Return one line on a rung: its count, each sector's from forward leftwards, and its failures."""
+    """Return one line on a rung: its count, each sector's count and its failures."""
     successes, count = rating.recovered(trials)
     sectors = (rating.recovered(trials, sector) for sector in range(len(SECTORS)))
     each = " ".join(f"{won:2}" if tried else " ·" for won, tried in sectors)
@@ -24,7 +24,8 @@ def rung_line(trials: Sequence[Trial]) -> str:
 
 def trial_line(trial: Trial) -> str:
     """Return one line on a trial."""
-    line = f"{trial.impulse:g} N·s {SECTORS[trial.sector]} ({trial.direction_deg:.0f}°): {trial.outcome}"
+    push = f"{trial.impulse:g} N·s {SECTORS[trial.sector]} ({trial.direction_deg:.0f}°)"
+    line = f"{push if trial.impulse else 'no push'}: {trial.outcome}"
     if trial.settle_s is None:
         return line
     steps = f"{trial.steps} step{'s' * (trial.steps != 1)}"

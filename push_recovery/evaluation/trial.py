@@ -9,7 +9,7 @@ import numpy as np
 from push_recovery.evaluation.judge import Judge
 from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Ticket, Trial
 from push_recovery.evaluation.scenarios import scenario_named
-from push_recovery.robot.geometry import Array, heading, length, yaw_rotation
+from push_recovery.robot.geometry import Array, Mask, heading, length, yaw_rotation
 from push_recovery.robot.state import Frame, RobotState, standing_state
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start
 from push_recovery.simulation.plant import Plant
@@ -39,7 +39,7 @@ class Moment:
     """Since the first push began."""
     links: Frame
     state: RobotState
-    feet_down: Array
+    feet_down: Mask
     forces: list[tuple[Array, Array]]
     """The point and the force of each push that acts."""
 

@@ -19,11 +19,12 @@ TRIAL_SECONDS = 300.0
 
 
 class Workers:
-    """A pool in which a crash or a hang is an error. The standard pools cannot end a hung worker."""
+    """A pool in which a crash or a hang is an error. The standard ones cannot end a hung worker."""
 
     def __init__(self, conditions: Conditions, limit: int | None = None) -> None:
         """Allow up to `limit` workers, or one a core. They start when there is work for them."""
-        self._conditions, self._limit = conditions, limit or len(os.sched_getaffinity(0))
+        self._cores = sorted(os.sched_getaffinity(0))
+        self._conditions, self._limit = conditions, limit or len(self._cores)
         self._processes: dict[Connection, BaseProcess] = {}
 
     def __enter__(self) -> Self:
@@ -48,6 +49,9 @@ class Workers:
             process = context.Process(target=_work, args=(self._conditions, theirs), daemon=True)
             process.start()
             theirs.close()
+            if self._limit == len(self._cores) and process.pid:
+                # A worker and its nodes take turns, and waking each other across cores is slow.
+                os.sched_setaffinity(process.pid, {self._cores[len(self._processes)]})
             self._processes[ours] = process
 
         waiting, deadlines = deque(tickets), dict[Connection, float]()
@@ -58,14 +62,16 @@ class Workers:
                         connection.send((waiting.popleft(), record))
                         deadlines[connection] = time.monotonic() + TRIAL_SECONDS
                 ready = wait(list(deadlines), max(0.0, min(deadlines.values()) - time.monotonic()))
-                connection = next((each for each in deadlines if each in ready), None)
-                answer = connection.recv() if connection else UserError("a simulation worker hung")
+                answers = {each: each.recv() for each in deadlines if each in ready}
             except (EOFError, ConnectionError):
                 raise UserError("a simulation worker crashed") from None
-            if isinstance(answer, UserError):
-                raise answer
-            del deadlines[connection]
-            yield answer
+            for connection, answer in answers.items():
+                if isinstance(answer, UserError):
+                    raise answer
+                del deadlines[connection]
+                yield answer
+            if any(deadline < time.monotonic() for deadline in deadlines.values()):
+                raise UserError(f"a simulation worker hung for {TRIAL_SECONDS:g} s")
 
 
 def _work(conditions: Conditions, connection: Connection) -> None:

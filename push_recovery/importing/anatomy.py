@@ -1,4 +1,4 @@
-"""Finding the pelvis, legs, waist and arms from the kinematic tree and geometry, never from names."""
+"""Finding the pelvis, legs, waist and arms from the tree and the geometry, never from names."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -149,10 +149,7 @@ def _rigid_bodies(maker: MakerRobot) -> list[Body]:
     hosts: dict[str, Body] = {}
     for link in maker.links:
         pose, joint = poses[link.name], link.joint
-        if joint and joint.fixed:
-            body = hosts[joint.parent]
-        else:
-            body = Body(np.array(pose.xyz))
+        body = hosts[joint.parent] if joint and joint.fixed else Body(np.array(pose.xyz))
         if joint and not joint.fixed:
             body.parent = hosts[joint.parent]
             body.joint = dataclasses.replace(joint, axis=vector(pose.rotation @ joint.axis))

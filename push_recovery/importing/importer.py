@@ -1,11 +1,12 @@
 """Writing a maker's robot as a reduced URDF and a robot file."""
 
 import dataclasses
-import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import yaml
 
 from push_recovery.errors import UserError
 from push_recovery.files import check_writable, write_atomically
@@ -116,40 +117,39 @@ def _physical(inertial: Inertial, least_mass: float) -> Inertial:
 
 
 def _robot_yaml(file: RobotFile, robot: Robot) -> str:
-    """Names are written as JSON, which is YAML, so that any name stays text."""
+    width = max(len(_flow(name)) for name in file.drives) + 1
+    drives = [
+        f"  {_flow(name) + ':':{width}} {_flow(vars(drive))}" for name, drive in file.drives.items()
+    ]
+    sole = {
+        "size": np.round(robot.foot_boxes[0].size[:2], 4).tolist(),
+        "middle": (robot.sole_offsets[0].round(4) + 0.0).tolist(),
+    }
+    lines = [
+        "# Made by `push-recovery import`. Every value is a guess that you may change.",
+        f"name: {_flow(file.name)}",
+        f"urdf: {_flow(file.urdf)}  # masses, limits and collision shapes",
+        f"torso: {_flow(file.torso)}",
+        f"feet: {_flow(file.feet)}  # left, right",
+        f"shins: {_flow(file.shins)}",
+        f"foot_sensors: {_flow(file.foot_sensors)}  # without them, joint efforts give the forces",
+        "",
+        "# The left sole, in m: its length and width, and its middle in the foot's frame.",
+        f"sole: {_flow(sole)}",
+        "",
+        "# The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.",
+        "drives:",
+        *drives,
+        "",
+        "# All other joints are locked: at these angles, or else as near to zero as they go.",
+        f"locked: {_flow(file.locked)}",
+    ]
+    return "\n".join(lines) + "\n"
 
-    def text(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
 
-    def number(value: float) -> str:
-        return np.format_float_positional(round(value, 4) + 0.0, trim="-")
-
-    width = max(len(text(name)) for name in file.drives) + 1
-    drives = (
-        f"  {text(name) + ':':{width}} {{{', '.join(f'{k}: {number(v)}' for k, v in vars(drive).items())}}}"
-        for name, drive in file.drives.items()
+def _flow(value: object) -> str:
+    """Return a value as one line of YAML, in which any name stays text."""
+    text = yaml.safe_dump(
+        [value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=math.inf
     )
-    box = robot.foot_boxes[0]
-    return "\n".join(
-        [
-            "# Made by `push-recovery import`. Every value is a guess that you may change.",
-            f"name: {text(file.name)}",
-            f"urdf: {text(file.urdf)}  # masses, limits and collision shapes",
-            f"torso: {text(file.torso)}",
-            f"feet: {text(file.feet)}  # left, right",
-            f"shins: {text(file.shins)}",
-            f"foot_sensors: {text(file.foot_sensors)}  # without them, joint efforts give the forces",
-            "",
-            "# The left sole, in m: its length and width, and its middle in the foot's frame.",
-            f"sole: {{size: [{', '.join(map(number, box.size[:2]))}], "
-            f"middle: [{', '.join(map(number, robot.sole_offsets[0]))}]}}",
-            "",
-            "# The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.",
-            "drives:",
-            *drives,
-            "",
-            "# All other joints are locked: at these angles, or else as near to zero as they go.",
-            f"locked: {text(file.locked)}",
-            "",
-        ]
-    )
+    return text.strip()[1:-1]

@@ -110,7 +110,8 @@ def tuned(robot: Robot, anatomy: Anatomy) -> Robot:
     robot = _with_drives(robot, stance, ones, ones, ones)
     height = standing_state(robot).com_position[2]
     chosen = [
-        ROLES[part][np.abs(body.axis).argmax()] for body, part in map(roles.get, robot.joint_names)
+        ROLES[part][np.abs(body.axis).argmax()]
+        for body, part in (roles[name] for name in robot.joint_names)
     ]
     stiffness, scale = np.transpose(chosen)
     lower, upper = robot.joint_range

@@ -1,5 +1,6 @@
 """Primitive collision shapes, from a maker's geometry or else from masses and joint origins."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,7 @@ def fit_shapes(anatomy: Anatomy, sole: Sequence[float]) -> dict[Body, list[Shape
         hip[1:] = leg.knee.origin[1], np.mean([body.origin[2] for body in leg.hips])
         ankle = leg.ankles[0].origin
         thigh_mass = sum(body.inertial.mass for body in leg.hips[-2:])
-        widest = 0.42 * length(left.knee.origin - right.knee.origin)  # so the legs start apart
+        widest = 0.42 * math.dist(left.knee.origin, right.knee.origin)  # so they start apart
         shapes[leg.hips[-1]] = [_bone(leg.hips[-1], hip, leg.knee.origin, thigh_mass, widest)]
         # The shin stops short of the ankle, or it would meet the ground at every tilt of the foot.
         end = ankle + 0.25 * (leg.knee.origin - ankle)
@@ -32,7 +33,7 @@ def fit_shapes(anatomy: Anatomy, sole: Sequence[float]) -> dict[Body, list[Shape
         ]
         shapes[leg.foot] = [_sole(leg, sole)]
 
-    leg_length = length(left.hips[0].origin - left.foot.origin)
+    leg_length = math.dist(left.hips[0].origin, left.foot.origin)
     in_arms = [body for arm in anatomy.arms for body in arm.subtree()]
     for body in in_arms:
         ends = [child.origin for child in body.children] or [
@@ -83,13 +84,13 @@ def _sole(leg: Leg, given: Sequence[float]) -> Box:
     surface = np.concatenate([body.surface for body in leg.foot.subtree()]) - ankle
     if given:
         com = leg.foot.inertial.com - ankle
-        guesses = (0.0, 0.0, max(-1.5 * com[2], given[0] / 5), com[0])
-        long, wide, depth, ahead = *given, *guesses[len(given) :]
+        guesses = [0.0, 0.0, max(-1.5 * com[2], given[0] / 5), com[0]]
+        long, wide, depth, ahead = list(given) + guesses[len(given) :]
         aside = 0.0
     else:
         if len(surface):
             depth = -surface[:, 2].min()
-            x, y, _ = surface[surface[:, 2] + depth < 0.025 * np.ptp(surface[:, 0])].T
+            x, y, _ = surface[surface[:, 2] + depth < 0.015 * np.ptp(surface[:, 0])].T
         if not len(surface) or not len(x) or min(np.ptp(x), np.ptp(y)) < 0.005:
             raise UserError(
                 f"the sole of link '{leg.foot.name}' is unknown: its mesh is missing, or it has no "

@@ -81,7 +81,7 @@ class ExtraTopics:
         return message
 
     def _contacts(self, side: int) -> Any:
-        """One contact at the centre of pressure, with wrenches in the foot's frame as in Classic."""
+        """One contact at the centre of pressure, with its wrench in the foot's frame."""
         from gazebo_msgs.msg import ContactsState, ContactState
 
         plant, message = self._plant, self._stamped(ContactsState())

@@ -10,7 +10,6 @@ from typing import Annotated, Literal
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from pydantic import Field
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -19,6 +18,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
 from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS, BridgeTopics, Sensors
+from push_recovery.nodes.events import Events
 from push_recovery.nodes.extra_topics import ExtraTopics
 from push_recovery.nodes.runtime import (
     ERROR,
@@ -82,11 +82,12 @@ class Bridge(Node):
         self.plant, self.health = plant, Health(self)
         self._topics = BridgeTopics(self, plant, settings.sensors)
         self._extras = ExtraTopics(self, plant)
-        self.create_subscription(JointState, messages.TARGETS, self._take_targets, 1)
+        self._targets = self.create_subscription(
+            JointState, messages.TARGETS, self._take_targets, 1
+        )
         self.create_subscription(WrenchStamped, "push", self._take_push, 10)
         self.create_service(Trigger, "reset", self._take_reset)
-        self._events = SingleThreadedExecutor()
-        self._events.add_node(self)
+        self._events = Events(self)
         self._complaint, self._complained_at = "", -math.inf
         self.reset(Start.upright(plant.world, plant.robot.stance), np.random.default_rng(0))
 
@@ -186,8 +187,8 @@ class Bridge(Node):
         self._complaint, self._complained_at = message, time.monotonic()
 
     def _report(self, waiting: bool = False) -> None:
-        topic = self.resolve_topic_name(messages.TARGETS)
-        if self.count_publishers(topic) > 1:
+        topic = self._targets.topic_name
+        if self._targets.get_publisher_count() > 1:
             self.health.report(ERROR, f"{topic} has a second publisher. Stop one of them")
         elif time.monotonic() - self._complained_at < 1.0:
             self.health.report(WARN, self._complaint)

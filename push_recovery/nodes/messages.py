@@ -8,11 +8,15 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu
-from transforms3d.quaternions import mat2quat
 
 from push_recovery.policy.cadence import SECOND
 from push_recovery.robot.description import SIDES
-from push_recovery.robot.geometry import Array, rotate, rotation_from_quaternion
+from push_recovery.robot.geometry import (
+    Array,
+    quaternion_from_rotation,
+    rotate,
+    rotation_from_quaternion,
+)
 from push_recovery.robot.state import Frame, ImuReading
 
 WORLD_FRAME = "odom"
@@ -27,7 +31,7 @@ LARGEST_VALUE = 1e6
 """No reading comes near it in SI units, and a larger one could overflow further on."""
 
 
-class BadInput(ValueError):
+class BadInputError(ValueError):
     """A message that must not be acted on. The text names its topic and its fault."""
 
 
@@ -49,7 +53,7 @@ def xyz(message: Any) -> tuple[float, float, float]:
 def checked(topic: str, values: list[float]) -> list[float]:
     """Return the values, if a robot could have measured them."""
     if not math.hypot(*values) < LARGEST_VALUE:
-        raise BadInput(f"{topic} has a value that is not finite, or absurdly large")
+        raise BadInputError(f"{topic} has a value that is not finite, or absurdly large")
     return values
 
 
@@ -57,7 +61,7 @@ def read_quaternion(topic: str, message: Any) -> list[float]:
     """Return w, x, y, z, if they are a rotation."""
     values = [message.w, message.x, message.y, message.z]
     if not abs(math.hypot(*values) - 1) < 0.01:
-        raise BadInput(f"{topic} has a quaternion whose length is not 1")
+        raise BadInputError(f"{topic} has a quaternion whose length is not 1")
     return values
 
 
@@ -82,7 +86,7 @@ def read_wrench(topic: str, wrench: Wrench) -> list[float]:
 def read_imu(topic: str, message: Imu) -> ImuReading:
     """Return an IMU's reading, which must include its orientation."""
     if message.orientation_covariance[0] < 0:
-        raise BadInput(
+        raise BadInputError(
             f"{topic} has no orientation. Put a filter such as imu_filter_madgwick first"
         )
     rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
@@ -97,7 +101,7 @@ def write_xyz(message: Any, values: Array) -> None:
 
 def write_quaternion(message: Any, rotation: Array) -> None:
     """Fill a quaternion from a rotation matrix."""
-    message.w, message.x, message.y, message.z = mat2quat(rotation).tolist()
+    message.w, message.x, message.y, message.z = quaternion_from_rotation(rotation)
 
 
 def write_pose(message: Pose, frame: Frame) -> None:

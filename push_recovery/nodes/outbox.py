@@ -38,8 +38,10 @@ class Outbox:
 
     def send(self, topic: str, stamp: Time, write: Callable[[Any, Any], None], value: Any) -> None:
         """Publish a value, if the topic is one of ours and anyone listens."""
-        publisher, message = self._channels.get(topic, (None, None))
-        if publisher and publisher.get_subscription_count():
+        if topic not in self._channels:
+            return
+        publisher, message = self._channels[topic]
+        if publisher.get_subscription_count():
             message.header.stamp = stamp
             write(message, value)
             publisher.publish(message)

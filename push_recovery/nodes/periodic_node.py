@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState as JointStateMessage
 
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import JOINTS, BadInput
+from push_recovery.nodes.events import Events
+from push_recovery.nodes.messages import JOINTS, BadInputError
 from push_recovery.nodes.runtime import Health, read_parameters
 from push_recovery.policy.cadence import SECOND, Cadence
 from push_recovery.policy.model_file import Model
@@ -67,8 +67,6 @@ class PeriodicNode(Node):
         self._known_joints = {*self.robot.joint_names, *self.robot.locked}
         self._inputs: list[str] = []
         self._allowed_silence = max(SILENT_PERIODS, self.settings.max_age) * self.period
-        self._heard = 0  # messages so far
-        self._events = SingleThreadedExecutor()
         self._watched = self.settings.max_age > 0  # in lockstep nothing is ever late
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
@@ -84,12 +82,16 @@ class PeriodicNode(Node):
     def repeat(self) -> None:
         """Answer a state that came again: a paused simulator has missed the answer."""
 
-    def clock_jumped_back(self) -> None:
-        """Take note that the stamps have started again."""
+    def clock_jumped(self, back: bool) -> None:
+        """Take note that the stamps have not followed on."""
+
+    def from_bridge(self) -> bool:
+        """Return whether our simulator, and nothing else, publishes the joints."""
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
+        return {each.node_name for each in publishers} == {"gazebo_bridge"}
 
     def received(self, topic: str, message: Any) -> None:
         """Store a message. It is converted only if it is still the newest when its period comes."""
-        self._heard += 1
         self.latest[topic] = message
         self.cadence.note((topic,), messages.nanoseconds(message.header.stamp))
 
@@ -108,7 +110,6 @@ class PeriodicNode(Node):
         self._inputs = [*topics, *self.robot.joint_names]
 
     def _joints_received(self, message: JointStateMessage) -> None:
-        self._heard += 1
         count = len(message.name)
         columns = (message.position, message.velocity, message.effort)
         rows = zip(
@@ -121,11 +122,15 @@ class PeriodicNode(Node):
             return
         self.joint_values |= known
         before, stamp = self.cadence.now, messages.nanoseconds(message.header.stamp)
-        if self.cadence.note_joints(list(known), stamp):
-            self.clock_jumped_back()
+        if jump := self.cadence.note_joints(list(known), stamp):
+            self.clock_jumped(back=jump < 0)
         if self.cadence.now != before:
             self._advanced_at = self._watch()
-        elif stamp == self.cadence.acted_at and known.keys() >= set(self.robot.joint_names):
+            return
+        repeated = stamp == self.cadence.acted_at and known.keys() >= self.robot.drives.keys()
+        # From a robot, a stamp that stands still is a fault, and the watchdog will say so.
+        if repeated and (not self._watched or self.from_bridge()):
+            self._advanced_at = self._watch()
             self.repeat()
 
     def joint_state(self, efforts: bool = False) -> JointState:
@@ -135,7 +140,9 @@ class PeriodicNode(Node):
         if not sound.all():
             joint, column = np.argwhere(~sound)[0]
             field = ("position", "velocity", "effort")[column]
-            raise BadInput(f"{JOINTS} has no finite {field} for {self.robot.joint_names[joint]}")
+            raise BadInputError(
+                f"{JOINTS} has no finite {field} for {self.robot.joint_names[joint]}"
+            )
         return JointState(*table.T)
 
     @property
@@ -163,15 +170,15 @@ class PeriodicNode(Node):
         return ", ".join(parts)
 
     def spin(self) -> None:
-        """Run until interrupted. There are no timers: in rclpy each costs as much as a message."""
-        self._events.add_node(self)
+        """Run until interrupted."""
+        self._events = Events(self)
         while True:
             beating = self.cadence.now is not None and not self.silent
             alarm = self._advanced_at + self._allowed_silence - self._watch()
             patience = (
                 min(alarm + 1e-3, IDLE_SECONDS) if self._watched and beating else IDLE_SECONDS
             )
-            self._events.spin_once(max(0.0, min(patience, self._deadline - time.monotonic())))
+            self._events.spin_once(min(patience, self._deadline - time.monotonic()))
             if self.cadence.due:
                 self._act_when_complete()
             elif (self.cadence.now is None or self.silent) and (
@@ -200,10 +207,7 @@ class PeriodicNode(Node):
     def _confirmed_problem(self) -> str | None:
         """If this process was held up, inputs only seem late: they are waiting to be read."""
         for _ in range(2 * JOINT_QUEUE):
-            if not self.problem():
-                return None
-            before = self._heard
-            self._events.spin_once(0)
-            if self._heard == before:
-                break
+            problem = self.problem()
+            if not problem or not self._events.spin_once(0):
+                return problem
         return self.problem()

@@ -10,7 +10,7 @@ from std_srvs.srv import Trigger
 
 from push_recovery.errors import UserError
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import COM, JOINTS, PELVIS, SOLES, TARGETS, TORSO, WRENCHES
+from push_recovery.nodes.messages import COM, PELVIS, SOLES, TARGETS, TORSO, WRENCHES
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN, run_node
 from push_recovery.policy.controller import Angles, Controller, Mode
@@ -74,9 +74,9 @@ class PolicyNode(PeriodicNode):
             return
         try:
             if problem:
-                raise messages.BadInput(problem)
+                raise messages.BadInputError(problem)
             state, measured = self._state(), self._measured()
-        except messages.BadInput as error:
+        except messages.BadInputError as error:
             self._refusal = problem = str(error)
             targets = controller.fail(problem, self._measured())
         else:
@@ -92,7 +92,9 @@ class PolicyNode(PeriodicNode):
         wrenches = [messages.read_wrench(topic, self.latest[topic].wrench) for topic in WRENCHES]
         for name in self.settings.command_joints:
             if name in self.robot.locked and name not in self._measured():
-                raise messages.BadInput(f"waiting for the joint {name}, which command_joints lists")
+                raise messages.BadInputError(
+                    f"waiting for the joint {name}, which command_joints lists"
+                )
         return RobotState(
             joints=self.joint_state(),
             pelvis=frames[0],
@@ -115,8 +117,7 @@ class PolicyNode(PeriodicNode):
 
     def _consider_starting(self) -> None:
         """Start unasked only when told to, when nothing can move, or when it is all simulated."""
-        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
-        self._on_bridge = [each.node_name for each in publishers] == ["gazebo_bridge"]
+        self._on_bridge = self.from_bridge()
         if self._on_bridge or self.settings.autostart or self.settings.shadow:
             self._controller.enable(ramp=False)
 
@@ -144,13 +145,15 @@ class PolicyNode(PeriodicNode):
         """Send the last answer again, or think again if there was none."""
         if self._controller.mode is Mode.WAITING:
             self.act(self.problem())
-        elif self._on_bridge and self._answer.name:
+        elif self._answer.name:
             self._publisher.publish(self._answer)
 
-    def clock_jumped_back(self) -> None:
-        """The bridge's clock starts again at a reset, and a recording's when it loops."""
-        if self._on_bridge or self.settings.shadow:
+    def clock_jumped(self, back: bool) -> None:
+        """Start again when the bridge is reset or replaced, or when a recording loops."""
+        replaced = self._on_bridge and not self.from_bridge()
+        if replaced or (back and (self._on_bridge or self.settings.shadow)):
             self._controller.reset()
+            self._on_bridge = False
 
     def _enable(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = self.problem() if self.silent else self._refusal

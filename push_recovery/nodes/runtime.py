@@ -49,7 +49,7 @@ def read_parameters(node: Node, cls: type[T]) -> T:
 
 
 class Health:
-    """One node's line on /diagnostics: sent and logged when it changes, and repeated each second."""
+    """One node's line on /diagnostics: sent and logged when it changes, and sent each second."""
 
     def __init__(self, node: Node) -> None:
         """Advertise the topic."""

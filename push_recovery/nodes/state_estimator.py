@@ -1,12 +1,13 @@
 """The estimator node: encoders, an IMU and perhaps foot sensors in, the policy's inputs out."""
 
+import contextlib
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES, BadInput
+from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES, BadInputError
 from push_recovery.nodes.outbox import ODOMETRY, Outbox
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN, run_node
@@ -50,42 +51,47 @@ class EstimatorNode(PeriodicNode):
         stamp = messages.nanoseconds(message.header.stamp)
         seconds, self._imu_stamp = (stamp - self._imu_stamp) / SECOND, stamp
         if 0 < seconds < LONGEST_GAP and self._state:
-            try:
+            with contextlib.suppress(BadInputError):  # `act` reports it if it lasts
                 self._estimator.integrate(messages.read_imu(topic, message), seconds)
-            except BadInput:
-                pass  # `act` reports it if it lasts
 
     def act(self, problem: str | None) -> None:
         """Estimate and publish."""
         try:
             if problem:
-                raise BadInput(problem)
+                raise BadInputError(problem)
             joints = self.joint_state(efforts=not self._sensors)
             imu = messages.read_imu(PELVIS_IMU, self.latest[PELVIS_IMU])
             measured = [
                 messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES if self._sensors
             ]
-        except BadInput as error:
+        except BadInputError as error:
             self.health.report(ERROR if self._state_stamp else WARN, str(error))
             return
         before, self._state_stamp = self._state_stamp, self.cadence.now or 0
-        seconds = max((self._state_stamp - before) / SECOND, self.period / 2)
+        seconds = (self._state_stamp - before) / SECOND
+        seconds = seconds if 0 < seconds < LONGEST_GAP else self.period
         wrenches = np.array(measured) if measured else None
         self._state = self._estimator.estimate(joints, imu, wrenches, seconds)
-        self.repeat()
+        self._publish(self._state)
         self.health.report(OK, "estimating")
 
-    def repeat(self) -> None:
-        """Publish the last estimate."""
-        if self._state:
-            stamp = messages.stamp_at(self._state_stamp)
-            self._outbox.send_wrenches(stamp, self._state.sole_wrenches)
-            self._outbox.send_odometry(stamp, self._state)
+    def _publish(self, state: RobotState) -> None:
+        stamp = messages.stamp_at(self._state_stamp)
+        self._outbox.send_wrenches(stamp, state.sole_wrenches)
+        self._outbox.send_odometry(stamp, state)
 
-    def clock_jumped_back(self) -> None:
-        """Start again: a simulator was reset, or a recording looped."""
-        self._estimator.reset()
-        self._state = None
+    def repeat(self) -> None:
+        """Publish the last estimate again, or try again if there was none."""
+        if self._state:
+            self._publish(self._state)
+        else:
+            self.act(self.problem())
+
+    def clock_jumped(self, back: bool) -> None:
+        """Start again when the bridge is reset. A robot moves on, whatever its clock does."""
+        if back and self.from_bridge():
+            self._estimator.reset()
+            self._state = None
 
 
 def main() -> None:

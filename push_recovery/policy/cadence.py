@@ -30,17 +30,17 @@ class Cadence:
                 usual = interval if 0 < interval < self.period else self.period
                 self._stamps[name], self._expected[name] = stamp, stamp + usual * 9 // 10
 
-    def note_joints(self, names: list[str], stamp: int) -> bool:
-        """Record a joint message. Return whether it shows that the clock jumped back."""
+    def note_joints(self, names: list[str], stamp: int) -> int:
+        """Record a joint message. Return how far the clock has jumped, or else zero."""
         change = stamp - self._stamps.get(names[0], stamp)
         self.note(names, stamp)
         jumped = abs(change) > max(self.max_age, self.period * 3 // 2)
         if self.now is None or (jumped and abs(stamp - self.now) > self.period):
             self.now = self._jumped_at = stamp
             self._next, self.acted_at = stamp - stamp % self.period, None
-            return change < 0
+            return change
         self.now = max(self.now, stamp)
-        return False
+        return 0
 
     @property
     def due(self) -> bool:

@@ -83,7 +83,7 @@ class Controller:
         return bool(height < FALLEN_HEIGHT * self._height or upright < np.cos(FALLEN_TILT))
 
     def update(self, state: RobotState, measured: Angles) -> Angles:
-        """Act on a sound state. `measured` has the angle of every reported joint, locked ones too."""
+        """Act on a sound state. `measured` has every reported joint's angle, locked ones too."""
         if self.mode is not Mode.WAITING and self.fallen(state):
             self.stop("the robot has fallen")
         if self.mode is Mode.ACTIVE and self._lifted(state):

@@ -9,10 +9,16 @@ from functools import partial
 
 import mujoco
 import numpy as np
-from transforms3d.quaternions import mat2quat
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import GRAVITY, UP, Array, length, unrotate
+from push_recovery.robot.geometry import (
+    GRAVITY,
+    UP,
+    Array,
+    length,
+    quaternion_from_rotation,
+    unrotate,
+)
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.state import Frame, ImuReading, JointState, RobotState
 
@@ -64,7 +70,7 @@ class Estimator:
     ) -> RobotState:
         """Return the state, `seconds` after the last. Without `wrenches`, the efforts give them."""
         robot, model, data = self._robot, self._model, self._data
-        data.qpos[:] = 0, 0, 0, *mat2quat(imu.rotation), *joints.position
+        data.qpos[:] = 0, 0, 0, *quaternion_from_rotation(imu.rotation), *joints.position
         data.qvel[:] = 0, 0, 0, *imu.angular_velocity, *joints.velocity
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
@@ -84,7 +90,7 @@ class Estimator:
         return RobotState.from_links(robot, links, joints, wrenches)
 
     def _lowest_points(self, feet: Frame) -> Array:
-        """Return where each foot would touch, in its frame: a corner, an edge's or the sole's middle."""
+        """Return where each foot would touch, in its frame: a corner, an edge or the middle."""
         heights = np.einsum("fi,fci->fc", feet.rotation[:, 2], self._corners)
         weights = np.exp((heights.min(axis=1, keepdims=True) - heights) / 0.005)
         return np.einsum("fc,fci->fi", weights / weights.sum(axis=1, keepdims=True), self._corners)

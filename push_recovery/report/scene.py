@@ -152,7 +152,7 @@ def filmstrip(robot: Robot, recordings: Sequence[Recording]) -> bytes:
 def portrait(robot: Robot) -> bytes:
     """Return a PNG of the robot's shapes in its stance, from the side, at an angle and in front."""
     state, links, size = standing_state(robot), standing_links(robot), (300, 460)
-    moments = [Moment(0.0, links, state, np.ones(2), [])]
+    moments = [Moment(0.0, links, state, np.array([True, True]), [])]
     sheet = Image.new("RGB", (3 * size[0], size[1]))
     for column, direction in enumerate((-22.5, 22.5, 67.5)):
         sheet.paste(Scene(robot, moments, direction, size).picture(0), (column * size[0], 0))

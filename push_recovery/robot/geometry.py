@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -14,6 +15,7 @@ from transforms3d.quaternions import quat2mat
 from push_recovery.records import record
 
 Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 Vector = tuple[float, float, float]
 
 GRAVITY = 9.81  # m/s²
@@ -52,6 +54,19 @@ def cross(first: Array, second: Array) -> Array:
 def rotation_from_quaternion(quaternions: Array) -> Array:
     """Return rotations (n, 3, 3) for quaternions (n, 4). All quaternions here are w, x, y, z."""
     return np.array([quat2mat(each) for each in quaternions.tolist()])
+
+
+def quaternion_from_rotation(rotation: Array) -> list[float]:
+    """Return w, x, y, z. transforms3d solves an eigenproblem for it, at ten times the cost."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
+    rows = (  # of 4·q·qᵀ: each is a multiple of q, and the longest is the most precise
+        (1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),
+        (zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx),
+        (xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy),
+        (yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz),
+    )
+    size, row = max((math.hypot(*row), row) for row in rows)
+    return [value / math.copysign(size, row[0]) for value in row]
 
 
 def heading(rotation: Array) -> Array:

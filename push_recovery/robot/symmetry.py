@@ -28,7 +28,9 @@ def joint_mirror(robot: Robot) -> Mirror:
     axes = rotate(links.rotation[1:], np.array([joint.axis for joint in robot.joints]))
     alignment = (axes * -FLIP_Y) @ axes.T  # a mirror reverses the sense of a rotation
     mismatch = length((anchors * FLIP_Y)[:, None] - anchors) + 1 - np.abs(alignment)
-    source = mismatch.argmin(axis=1)
+    # Two shoulders can share a place and an axis. Their links' masses tell them apart.
+    coms = links.shifted(robot.link_coms).position[1:]
+    source = (mismatch + 0.01 * length((coms * FLIP_Y)[:, None] - coms)).argmin(axis=1)
     joints = np.arange(len(source))
     unpaired = (source[source] != joints) | (mismatch[joints, source] > 0.05)
     if unpaired.any():

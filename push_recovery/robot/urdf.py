@@ -110,12 +110,15 @@ def _read_inertial(element: Element) -> Inertial:
     inertia = np.zeros((3, 3))
     for name, (row, column) in INERTIA_ENTRIES.items():
         inertia[row, column] = inertia[column, row] = _number(element, "inertia", name)
-    centred = Inertial(_number(element, "mass", "value"), inertia=inertia.tolist())
+    centred = Inertial(
+        _number(element, "mass", "value"),
+        inertia=(vector(inertia[0]), vector(inertia[1]), vector(inertia[2])),
+    )
     return centred.moved(read_origin(element))
 
 
 def read_shape(element: Element) -> Shape:
-    """Return a collision's shape. URDF has no capsule, so a cylinder stands for the one around it."""
+    """Return a collision's shape. URDF has no capsule, so a cylinder stands for one."""
     pose = read_origin(element)
     if element.find("geometry/box") is not None:
         return Box(read_vector(element, "geometry/box", "size"), pose)

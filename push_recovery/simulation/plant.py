@@ -55,7 +55,7 @@ class Plant:
         return self.commanded_at is not None and self.now - self.commanded_at >= self._timeout
 
     def command(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:
-        """Take targets that answer the state of step `stamp`, or raise `ValueError` to say why not."""
+        """Take targets that answer the state of step `stamp`, or say why not in a `ValueError`."""
         given = dict(zip(names, positions, strict=False))
         if not len(given) == len(names) == len(positions):
             raise ValueError("they need one position for each name, and no name twice")

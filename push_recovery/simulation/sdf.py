@@ -1,5 +1,6 @@
-"""The robot and its world as SDF. Links and joints are named by index: `link3` hangs on `joint3`."""
+"""The robot and its world as SDF. Parts are named by index: `link3` hangs on `joint3`."""
 
+import uuid
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, tostring
 
@@ -13,7 +14,7 @@ def build_sdf(world: World, sensor_topics: list[str]) -> str:
     """Return the world, with the model `robot` and a force-torque sensor on each ankle."""
     robot = world.robot
     root = Element("sdf", version="1.9")
-    scene = add_element(root, "world", name="push_recovery")
+    scene = add_element(root, "world", name=f"push_recovery_{uuid.uuid4().hex[:8]}")
     _set(scene, "gravity", (0, 0, -GRAVITY))
     physics = add_element(scene, "physics", name="dart", type="dart")
     _set(physics, "max_step_size", 1 / PHYSICS_RATE)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import Array, cross, rotate
+from push_recovery.robot.geometry import Array, Mask, cross, rotate
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.servo import Servo
 from push_recovery.robot.state import Frame, JointState, RobotState, sole_wrenches, standing_state
@@ -14,7 +14,6 @@ from push_recovery.robot.urdf import add_element
 from push_recovery.training.settings import Randomisation, Settings
 
 Indices = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 DIVERGED_SPEED = 300.0  # rad/s or m/s: no real motion comes near it
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import GRAVITY, Array, rotate, yaw_rotation
+from push_recovery.robot.geometry import GRAVITY, Array, Mask, rotate, yaw_rotation
 from push_recovery.robot.state import standing_state
-from push_recovery.training.physics import Indices, Mask
+from push_recovery.training.physics import Indices
 from push_recovery.training.settings import Pushes
 
 SECTORS = 12

@@ -50,7 +50,7 @@ class Pushes:
     """The push curriculum. A push's size is the change of speed that it gives the whole robot."""
 
     first_level: PositiveFloat = 0.15
-    top_level: PositiveFloat = 1.7
+    top_level: PositiveFloat = 2.2
     survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
     """Each direction's level settles where this share of the pushes near it is survived."""
     level_step: NonNegativeFloat = 0.015

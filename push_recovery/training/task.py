@@ -6,10 +6,10 @@ import numpy as np
 
 from push_recovery.policy.observation import normalisation, observe, targets_from_action
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import Array, heading, length, unrotate, yaw_rotation
+from push_recovery.robot.geometry import Array, Mask, heading, length, unrotate, yaw_rotation
 from push_recovery.robot.ground import TOUCHING, GroundGauge
 from push_recovery.robot.state import RobotState, standing_state
-from push_recovery.training.physics import BatchedPhysics, Mask
+from push_recovery.training.physics import BatchedPhysics
 from push_recovery.training.pushes import PushCurriculum
 from push_recovery.training.reward import Reward
 from push_recovery.training.settings import Settings

@@ -48,7 +48,7 @@ def estimate_advantages(
 def fisher_product(
     actor: nn.Module, observations: Tensor, std: Tensor
 ) -> Callable[[Tensor], Tensor]:
-    """Return v ↦ F·v. For a Gaussian of fixed width F = E[JᵀJ / std²], J being the actor's Jacobian."""
+    """Return v ↦ F·v. With a given std, F = E[JᵀJ / std²], where J is the actor's Jacobian."""
     parameters = list(actor.parameters())
     means = actor(observations)
     # Jᵀu is linear in u, so its derivative along v is J·v. The graph is built once for every v.

@@ -23,8 +23,9 @@ def run(urdf: Path, out: Path, sole: list[float], arg: list[str], force: bool) -
     robot, notes = import_robot(urdf, out, sole, arguments)
     write_atomically(picture, portrait(robot))
     long, wide, _ = robot.foot_boxes[0].size
+    height = standing_state(robot).com_position[2]
     facts = {
-        "Robot": f"{robot.mass:.3f} kg, centre of mass {standing_state(robot).com_position[2]:.2f} m up",
+        "Robot": f"{robot.mass:.3f} kg, centre of mass {height:.2f} m up",
         "Trunk": f"pelvis {robot.pelvis}, torso {robot.torso}",
         "Feet": f"{' and '.join(robot.feet)}, with soles of {long:.3f} × {wide:.3f} m",
         "Joints": f"{len(robot.joints)} driven, {len(robot.locked)} locked",

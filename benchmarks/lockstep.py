@@ -1,0 +1,58 @@
+"""Lockstep through ROS against a bare Gazebo loop, and two workers against one.
+
+The bare loop steps the same robot under the same servos, with the targets of a recorded trial.
+"""
+
+import time
+
+import numpy as np
+
+from push_recovery.evaluation import rating
+from push_recovery.evaluation.evaluate import conditions_for
+from push_recovery.evaluation.rig import open_rig
+from push_recovery.evaluation.workers import Workers
+from push_recovery.simulation.interface import Start
+
+IMPULSE = 200.0
+
+
+def against_bare_gazebo() -> None:
+    """Time trials through the nodes, then replay their physics calls with nothing around them."""
+    with open_rig(conditions_for("valkyrie")) as rig:
+        simulator, tickets = rig.plant.simulator, rating.tickets(IMPULSE, 1, (0, 2, 4))
+        rig.run(tickets[0])  # to let the nodes find each other
+        through_ros = bare = steps = 0.0
+        reset, step = simulator.reset, simulator.step
+        for ticket in tickets:
+            starts: list[Start] = []
+            calls: list[tuple[np.ndarray, ...]] = []
+            simulator.reset = lambda start: (starts.append(start), reset(start), calls.clear())  # noqa: B023
+            simulator.step = lambda *call: (calls.append(call), step(*call))  # noqa: B023
+            began = time.perf_counter()
+            rig.run(ticket)
+            through_ros += time.perf_counter() - began
+            simulator.reset, simulator.step = reset, step
+
+            began = time.perf_counter()
+            reset(starts[0])
+            for call in calls:
+                step(*call)
+            bare += time.perf_counter() - began
+            steps += rig.plant.now
+    print(f"bare Gazebo: {steps / 1000 / bare:.2f} × real time")
+    print(f"lockstep through ROS: {bare / through_ros:.2f} × bare Gazebo")
+
+
+def seconds_for(workers: int) -> float:
+    """Return the time for 16 trials, once the workers have started."""
+    with Workers(conditions_for("valkyrie"), workers) as pool:
+        list(pool.run(rating.tickets(IMPULSE, 1, range(workers))))
+        began = time.perf_counter()
+        list(pool.run(rating.tickets(IMPULSE, 2)))
+        return time.perf_counter() - began
+
+
+if __name__ == "__main__":
+    one, two = seconds_for(1), seconds_for(2)
+    print(f"two workers: {one / two:.2f} × one, or {5 * two:.0f} s for a rung of 80 trials")
+    against_bare_gazebo()

@@ -1,0 +1,35 @@
+"""Memory over a long evaluation: of this process, its workers and their nodes, as it goes on.
+
+Usage: memory.py [TRIALS [SIMULATOR [SCENARIO]]]
+"""
+
+import sys
+
+import psutil
+
+from push_recovery.evaluation import rating
+from push_recovery.evaluation.evaluate import conditions_for
+from push_recovery.evaluation.workers import Workers
+
+READINGS = 8
+
+
+def main(trials: str = "2000", simulator: str = "gazebo", scenario: str = "nominal") -> None:
+    """Print each process's resident memory, against its first reading."""
+    tickets = rating.tickets(120.0, int(trials) // 8)
+    first: dict[int, int] = {}
+    with Workers(conditions_for("valkyrie", simulator, scenario)) as pool:
+        for done, _ in enumerate(pool.run(tickets), 1):
+            if done % (len(tickets) // READINGS) == 0:
+                family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+                sizes = {process.pid: process.memory_info().rss for process in family}
+                first = first or sizes
+                growth = " ".join(f"{size / first[pid]:.3f}" for pid, size in sizes.items())
+                print(
+                    f"{done:5} trials: {sum(sizes.values()) / 1e6:.0f} MB; each process × {growth}",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.20)
+project(gazebo_msgs)
+include(../interfaces.cmake)

@@ -1,0 +1,3 @@
+string[] name
+geometry_msgs/Pose[] pose
+geometry_msgs/Twist[] twist

@@ -1,0 +1,12 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>gazebo_msgs</name>
+  <version>0.0.0</version>
+  <description>The types of gazebo_msgs that push_recovery uses, for its tests only.</description>
+  <maintainer email="maintainers@example.org">The push_recovery maintainers</maintainer>
+  <license>Apache-2.0</license>
+  <member_of_group>rosidl_interface_packages</member_of_group>
+  <export>
+    <build_type>ament_cmake</build_type>
+  </export>
+</package>

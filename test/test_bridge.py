@@ -1,0 +1,183 @@
+"""The bridge and the policy node together, in real Gazebo and over real DDS."""
+
+import os
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import WrenchStamped
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from push_recovery.nodes import messages
+from push_recovery.nodes.messages import COM, JOINTS, PELVIS, TYPES, WRENCHES
+from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.robot.geometry import GRAVITY, Pose
+from push_recovery.robot.state import Frame
+
+from graph import Peer
+from support import assert_refused, cli, descendants, ended, start_cli
+
+
+@pytest.fixture
+def peer(ros, namespace, robot):
+    with Peer(namespace, robot) as peer:
+        peer.listen(TYPES[COM], COM)
+        yield peer
+
+
+def seconds(message):
+    return messages.nanoseconds(message.header.stamp) / 1e9
+
+
+def stands_until(peer, time):
+    peer.until(lambda: seconds(peer.fresh(COM)) > time)
+    return peer.heard[COM][-1].pose.pose.position.z > 1.0
+
+
+def test_odometry_has_named_quaternion_fields_and_a_twist_in_the_child_frame():
+    turned = Pose(rpy=(0.0, 0.0, np.pi / 2)).rotation
+    message = TYPES[PELVIS]()
+    messages.write_odometry(
+        message, Frame(np.ones(3), turned, np.array([0, 2.0, 0]), np.array([3.0, 0, 0]))
+    )
+    turn = message.pose.pose.orientation
+    assert (turn.x, turn.y, turn.z, turn.w) == pytest.approx((0, 0, 0.5**0.5, 0.5**0.5))
+    assert messages.xyz(message.twist.twist.linear) == pytest.approx((2, 0, 0))
+    assert messages.xyz(message.twist.twist.angular) == pytest.approx((0, -3, 0))
+    np.testing.assert_allclose(
+        messages.read_frames({PELVIS: message}).velocity, [(0, 2, 0)], atol=1e-12
+    )
+
+
+def test_physics_waits_for_the_policy_and_then_publishes_the_whole_interface(peer, robot):
+    kinds = TYPES | {JOINTS: JointState, "/clock": Clock, "markers": MarkerArray}
+    for topic in kinds.keys() - {COM}:
+        peer.listen(kinds[topic], topic)
+    peer.start("gazebo_bridge")
+    peer.await_status("the physics is waiting", "gazebo_bridge")
+    assert seconds(peer.fresh(COM, 3)) == 0.02
+
+    peer.start("policy_node")
+    assert stands_until(peer, 1.5)
+    stamp = peer.heard[JOINTS][-10].header.stamp
+    moment = {
+        topic: next(m for m in peer.heard[topic] if m.header.stamp == stamp) for topic in TYPES
+    }
+    assert sum(moment[topic].wrench.force.z for topic in WRENCHES) == pytest.approx(
+        robot.weight, rel=0.02
+    )
+    assert moment["pelvis/imu"].linear_acceleration.z == pytest.approx(GRAVITY, abs=0.2)
+    assert (moment[PELVIS].header.frame_id, moment[PELVIS].child_frame_id) == ("odom", "pelvis")
+    assert stamp in [each.clock for each in peer.heard["/clock"]]
+    assert {"com", "capture_point", "foot_force"} == {
+        each.ns for each in peer.heard["markers"][-1].markers
+    }
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    description = peer.listen(String, "robot_description", latched)
+    assert "leftKneePitch" in peer.until(lambda: description)[0].data
+
+
+def test_sim_takes_pushes_and_resets_and_ends_cleanly(peer):
+    process = start_cli("sim", "--namespace", peer.namespace)
+    try:
+        assert stands_until(peer, 0.5)
+        children = descendants(process)
+        assert (
+            cli(
+                "push", "--impulse", 160, "--direction", 90, "--namespace", peer.namespace
+            ).returncode
+            == 0
+        )
+        peer.until(lambda: peer.fresh(COM).pose.pose.position.y > 0.15)
+        assert stands_until(peer, seconds(peer.heard[COM][-1]) + 2)
+
+        for _ in range(2):
+            shove = WrenchStamped()
+            shove.header.frame_id, shove.wrench.force.x = "pelvis", 30_000.0
+            peer.advertise(WrenchStamped, "push").publish(shove)
+            peer.await_status("stopped: the robot has fallen")
+            assert peer.call("reset").success
+            peer.await_status("active")
+            peer.until(lambda: seconds(peer.fresh(COM)) < 1)
+            assert stands_until(peer, 1.0)
+    finally:
+        os.killpg(process.pid, signal.SIGINT)
+        output = process.communicate()[0]
+    assert process.returncode == 0
+    assert "Traceback" not in output
+    assert ended(children)
+
+
+def test_either_node_can_be_killed_and_restarted(peer):
+    bridge, policy = peer.start("gazebo_bridge"), peer.start("policy_node")
+    assert stands_until(peer, 0.5)
+    policy.kill()
+    peer.await_status("timed out, so the joints are only damped", "gazebo_bridge")
+    peer.until(lambda: peer.fresh(COM).pose.pose.position.z < 0.9)
+    bridge.kill()
+    peer.heard[COM].clear()
+
+    bridge = peer.start("gazebo_bridge")
+    peer.await_status("waiting", "gazebo_bridge")
+    peer.start("policy_node")
+    assert stands_until(peer, 1.0)
+    bridge.kill()
+    peer.await_status("joint_states have stopped")
+    peer.start("gazebo_bridge")
+    peer.until(lambda: seconds(peer.fresh(COM)) < 1)
+    assert stands_until(peer, 1.0)
+
+
+def test_bad_targets_and_pushes_and_a_second_publisher_are_reported(peer, robot):
+    peer.start("gazebo_bridge", lockstep=True)
+    targets = peer.advertise(JointState, "joint_targets")
+    peer.await_status("waiting", "gazebo_bridge")
+    peer.callback(peer.targets.clear)  # these are ours, and bad on purpose
+    targets.publish(JointState(name=robot.joint_names, position=[np.nan] * 15))
+    peer.await_status("refused joint targets: torsoYaw", "gazebo_bridge")
+    shove = WrenchStamped()
+    shove.header.frame_id = "moon"
+    peer.advertise(WrenchStamped, "push").publish(shove)
+    peer.await_status("refused a push: its frame_id", "gazebo_bridge")
+    assert seconds(peer.fresh(COM)) == 0.02
+    targets.publish(JointState(name=robot.joint_names, position=robot.stance))
+    peer.until(lambda: seconds(peer.fresh(COM)) == 0.04)
+    assert seconds(peer.fresh(COM, 2)) == 0.04  # one period for one answer
+    peer.advertise(JointState, "joint_targets")
+    peer.await_status("second publisher", "gazebo_bridge")
+
+
+def test_raw_sensors_are_noisy_and_alone(peer):
+    joints = peer.listen(JointState, JOINTS)
+    peer.start("gazebo_bridge", sensors="raw_without_feet")
+    peer.until(lambda: joints)
+    assert 0.0003 < np.std(np.array(joints[0].position) - peer.robot.stance) < 0.01
+    published = {
+        topic for topic in TYPES if peer.node.count_publishers(f"{peer.namespace}/{topic}")
+    }
+    assert published == {"pelvis/imu"}
+
+
+@pytest.mark.parametrize(
+    ("node", "parameters", "words"),
+    [
+        ("gazebo_bridge", {"push_duration": -1}, "push_duration"),
+        ("gazebo_bridge", {"simulator": "bullet"}, "'gazebo' or 'mujoco'"),
+        ("policy_node", {"max_age": "soon"}, "max_age"),
+        ("policy_node", {"command_joints": ["torsoYaw"]}, "must list each of these once"),
+    ],
+)
+def test_a_bad_parameter_is_one_message(node, parameters, words):
+    command = node_command(node, ros_arguments(parameters))
+    assert_refused(subprocess.run(command, capture_output=True, text=True, timeout=60), words)
+
+
+def test_a_push_with_no_simulation_says_so(namespace):
+    assert_refused(
+        cli("push", "--impulse", 40, "--namespace", namespace), "Start `push-recovery sim`"
+    )
