@@ -117,18 +117,20 @@ class ExtraTopics:
     def _load(self, request: Any) -> Load:
         """The wrench takes its reference frame's axes as they are now, and then keeps them.
 
-        In the world's frame the point is an offset from the link's origin, as in Classic, so that
-        the default request pushes the link and does not also spin it about the world's origin.
+        In the world's frame the point is an offset from the link's centre of mass, as in Gazebo
+        Classic, so that the default request does not spin the link about the world's origin.
         """
         links, index = self._plant.links, self._link_index(request.link_name)
-        target = links[index]
+        link, target = self._plant.robot.links[index], links[index]
         wrench = np.reshape(messages.read_wrench("the wrench", request.wrench), (2, 3))
         point = np.array(messages.checked("the point", list(messages.xyz(request.reference_point))))
         if request.reference_frame not in ("", "world", "map", messages.WORLD_FRAME):
             frame = links[self._link_index(request.reference_frame)]
             wrench = wrench @ frame.rotation.T
             point = frame.position + frame.rotation @ point - target.position
-        return Load(self._plant.robot.links[index].name, point @ target.rotation, *wrench)
+        else:
+            point += target.rotation @ link.push_point
+        return Load(link.name, point @ target.rotation, *wrench)
 
     def _link_index(self, name: str) -> int:
         scoped = name if "::" in name else f"{self._plant.robot.name}::{name}"

@@ -23,6 +23,7 @@ from push_recovery.records import record
 from push_recovery.robot.state import JointState
 
 SILENT_PERIODS = 2.5  # so one lost message is let pass, and the second is not
+BRIDGE_SILENCE = 1.0  # s. When the simulator stalls, so does its robot, and nothing is late.
 IDLE_SECONDS = 0.1
 JOINT_QUEUE = 10
 
@@ -64,16 +65,13 @@ class PeriodicNode(Node):
         """The last message of each topic."""
         self.joint_values: dict[str, tuple[float, float, float]] = {}
         """The last angle, speed and effort of each known joint. What was left out is NaN."""
-        self._known_joints = {*self.robot.joint_names, *self.robot.locked}
         self._inputs: list[str] = []
-        self._allowed_silence = max(SILENT_PERIODS, self.settings.max_age) * self.period
+        self.on_bridge = False
+        """Whether the last `identify_source` found our simulator."""
         self._watched = self.settings.max_age > 0  # in lockstep nothing is ever late
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
-        simulated = self.get_parameter("use_sim_time").value
-        self._watch = (
-            (lambda: self.get_clock().now().nanoseconds / SECOND) if simulated else time.monotonic
-        )
+        self._simulated = self.get_parameter("use_sim_time").value
 
     def act(self, problem: str | None) -> None:
         """Do one period's work. `problem` names inputs that are missing or stale."""
@@ -85,10 +83,11 @@ class PeriodicNode(Node):
     def clock_jumped(self, back: bool) -> None:
         """Take note that the stamps have not followed on."""
 
-    def from_bridge(self) -> bool:
-        """Return whether our simulator, and nothing else, publishes the joints."""
+    def identify_source(self) -> bool:
+        """Find out whether our simulator, and nothing else, publishes the joints."""
         publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
-        return {each.node_name for each in publishers} == {"gazebo_bridge"}
+        self.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}
+        return self.on_bridge
 
     def received(self, topic: str, message: Any) -> None:
         """Store a message. It is converted only if it is still the newest when its period comes."""
@@ -110,26 +109,25 @@ class PeriodicNode(Node):
         self._inputs = [*topics, *self.robot.joint_names]
 
     def _joints_received(self, message: JointStateMessage) -> None:
-        count = len(message.name)
-        columns = (message.position, message.velocity, message.effort)
-        rows = zip(
-            *(each if len(each) == count else [math.nan] * count for each in columns), strict=True
-        )
-        known = {
-            n: row for n, row in zip(message.name, rows, strict=True) if n in self._known_joints
-        }
-        if not known:
-            return
-        self.joint_values |= known
+        absent = [math.nan] * len(message.name)
+        fields = (message.position, message.velocity, message.effort)
+        rows = zip(*(each if len(each) == len(absent) else absent for each in fields), strict=True)
+        given = dict(zip(message.name, rows, strict=True))
+        driven = [name for name in given if name in self.robot.drives]
+        locked = [name for name in given if name in self.robot.locked]
+        self.joint_values.update((name, given[name]) for name in driven + locked)
         before, stamp = self.cadence.now, messages.nanoseconds(message.header.stamp)
-        if jump := self.cadence.note_joints(list(known), stamp):
+        self.cadence.note(locked, stamp)
+        if not driven:  # a neck or a hand may report seldom, and must not set the clock
+            return
+        if jump := self.cadence.note_joints(driven, stamp):
             self.clock_jumped(back=jump < 0)
         if self.cadence.now != before:
             self._advanced_at = self._watch()
             return
-        repeated = stamp == self.cadence.acted_at and known.keys() >= self.robot.drives.keys()
+        repeated = stamp == self.cadence.acted_at and len(driven) == len(self.robot.drives)
         # From a robot, a stamp that stands still is a fault, and the watchdog will say so.
-        if repeated and (not self._watched or self.from_bridge()):
+        if repeated and (not self._watched or self.identify_source()):
             self._advanced_at = self._watch()
             self.repeat()
 
@@ -144,6 +142,15 @@ class PeriodicNode(Node):
                 f"{JOINTS} has no finite {field} for {self.robot.joint_names[joint]}"
             )
         return JointState(*table.T)
+
+    def _watch(self) -> float:
+        """Return the watchdog's time in seconds. It stands still with a paused simulator."""
+        return self.get_clock().now().nanoseconds / SECOND if self._simulated else time.monotonic()
+
+    @property
+    def _allowed_silence(self) -> float:
+        periods = max(SILENT_PERIODS, self.settings.max_age)
+        return BRIDGE_SILENCE if self.on_bridge else periods * self.period
 
     @property
     def silent(self) -> bool:
@@ -173,18 +180,20 @@ class PeriodicNode(Node):
         """Run until interrupted."""
         self._events = Events(self)
         while True:
-            beating = self.cadence.now is not None and not self.silent
-            alarm = self._advanced_at + self._allowed_silence - self._watch()
-            patience = (
-                min(alarm + 1e-3, IDLE_SECONDS) if self._watched and beating else IDLE_SECONDS
-            )
-            self._events.spin_once(min(patience, self._deadline - time.monotonic()))
+            self._events.spin_once(self._patience())
             if self.cadence.due:
                 self._act_when_complete()
-            elif (self.cadence.now is None or self.silent) and (
-                problem := self._confirmed_problem()
-            ):
-                self.act(problem)
+            elif self.cadence.now is None or self.silent:
+                problem = self._confirmed_problem()
+                if problem:
+                    self.act(problem)
+
+    def _patience(self) -> float:
+        """Return how long to wait for messages: until lateness or silence must be acted on."""
+        waits = [IDLE_SECONDS, self._deadline - time.monotonic()]
+        if self._watched and not self.silent:
+            waits.append(self._advanced_at + self._allowed_silence - self._watch() + 1e-3)
+        return min(waits)
 
     def _act_when_complete(self) -> None:
         """Give the other inputs of this moment half a period to arrive, or in lockstep for ever."""

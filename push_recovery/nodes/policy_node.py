@@ -51,7 +51,6 @@ class PolicyNode(PeriodicNode):
         if self.settings.command_joints:
             self._commands = self.create_publisher(Float64MultiArray, prefix + "commands", 1)
         self._answer = JointState()
-        self._on_bridge = False
         self._refusal: str | None = "no state has come yet"
         self.create_service(Trigger, "~/enable", self._enable)
         self.create_service(Trigger, "~/stop", self._stop)
@@ -69,7 +68,7 @@ class PolicyNode(PeriodicNode):
     def act(self, problem: str | None) -> None:
         """Run the controller for one period."""
         controller = self._controller
-        if self._on_bridge and self.silent:  # simulated time stands still, so nothing is late
+        if self.on_bridge and self.silent:
             self.health.report(WARN, f"{controller.mode.value}: {problem}")
             return
         try:
@@ -117,8 +116,7 @@ class PolicyNode(PeriodicNode):
 
     def _consider_starting(self) -> None:
         """Start unasked only when told to, when nothing can move, or when it is all simulated."""
-        self._on_bridge = self.from_bridge()
-        if self._on_bridge or self.settings.autostart or self.settings.shadow:
+        if self.identify_source() or self.settings.autostart or self.settings.shadow:
             self._controller.enable(ramp=False)
 
     def _publish(self, targets: Angles) -> None:
@@ -150,10 +148,9 @@ class PolicyNode(PeriodicNode):
 
     def clock_jumped(self, back: bool) -> None:
         """Start again when the bridge is reset or replaced, or when a recording loops."""
-        replaced = self._on_bridge and not self.from_bridge()
-        if replaced or (back and (self._on_bridge or self.settings.shadow)):
+        replaced = self.on_bridge and not self.identify_source()
+        if replaced or (back and (self.on_bridge or self.settings.shadow)):
             self._controller.reset()
-            self._on_bridge = False
 
     def _enable(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         refusal = self.problem() if self.silent else self._refusal

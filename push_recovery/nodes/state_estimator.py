@@ -89,7 +89,7 @@ class EstimatorNode(PeriodicNode):
 
     def clock_jumped(self, back: bool) -> None:
         """Start again when the bridge is reset. A robot moves on, whatever its clock does."""
-        if back and self.from_bridge():
+        if back and self.identify_source():
             self._estimator.reset()
             self._state = None
 

@@ -130,7 +130,10 @@ class Engine:
     def step(self, targets: Array, steps: int, loads: Sequence[Load] = ()) -> None:
         """Take physics steps, with the servos pulling towards `targets`."""
         self._systems.targets, self._systems.loads = targets, loads
+        expected = self._systems.iteration + steps
         self._run(steps)
+        if self._systems.iteration != expected:
+            raise UserError("Gazebo was reset from its window. Use the bridge's `reset` service")
         if self._systems.iteration % self.world.sensor_steps == 0:
             self._wrenches = np.array([self._await_reading(each) for each in self._readings])
 

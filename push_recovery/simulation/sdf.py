@@ -22,7 +22,7 @@ def build_sdf(world: World, sensor_topics: list[str]) -> str:
     systems = {"physics": "Physics", "forcetorque": "ForceTorque"}
     if world.gui:
         systems["scene-broadcaster"] = "SceneBroadcaster"
-        _set(add_element(scene, "light", name="sun", type="directional"), "direction", (-1, 1, -2))
+        _set(add_element(scene, "light", name="sun", type="directional"), "direction", (1, 1, -2))
         _set(scene, "light/cast_shadows", "true")
     for file, name in systems.items():
         add_element(
