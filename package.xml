@@ -23,7 +23,10 @@
   <exec_depend>gz_transport_vendor</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
+  <!-- mjbatch, onnx and threadpoolctl have no rosdep key: see the extras in setup.py. -->
+  <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-defusedxml</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
@@ -33,8 +36,10 @@
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-pytorch-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-tensorboard-pip</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
+  <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-psutil</test_depend>

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 
@@ -48,10 +49,21 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would silently drop a block of settings."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = Counter(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+        for key, count in keys.items():
+            if count > 1:
+                raise yaml.YAMLError(f"the key '{key}' is given {count} times")
+        return super().construct_mapping(node, deep)
+
+
 def read_yaml(path: Path, cls: type[T]) -> T:
     """Read a YAML file as a record."""
     try:
-        data = yaml.safe_load(read_bytes(path, MEGABYTE // 4))
+        data = yaml.load(read_bytes(path, MEGABYTE // 4), _StrictLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     return parse(cls, {} if data is None else data, path)

@@ -184,6 +184,7 @@ def test_files_saved_on_windows_give_the_same_robot(robot, robot_file, encoding)
         ("-1.3", "-3", "leftShoulderRoll: the angle -3.0 is outside"),
         ("[leftFoot, rightFoot]", "[rightFoot, leftFoot]", "left foot first"),
         ("valkyrie.urdf", "gone.urdf", "cannot read .*gone.urdf"),
+        ("torsoPitch:", "torsoYaw:", "'torsoYaw' is given 2 times"),
         ("name:", "name: [", "not valid YAML"),
     ],
 )

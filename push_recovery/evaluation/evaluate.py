@@ -44,7 +44,7 @@ def conditions_for(
     model = Model(name)
     weights = weights_digest(model)
     fields = {
-        "model": str(name),
+        "model": str(Path(name).absolute() if Path(name).is_file() else name),
         "weights": weights,
         "robot": model.robot.name,
         "mass_kg": round(model.robot.mass, 4),

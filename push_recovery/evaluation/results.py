@@ -57,7 +57,7 @@ class Conditions:
     """All that an evaluation's trials share."""
 
     model: str
-    """The model's path or shipped name, as it was given."""
+    """The model's absolute path, or its name if it is a shipped one."""
     weights: str
     """A digest of the actor's weights."""
     robot: str
@@ -92,5 +92,5 @@ def read_results(path: Path) -> Results:
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not a results file from `evaluate --json`: {error}") from None
     if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
-        raise UserError(f"{path} has format {data['format']}. Upgrade push_recovery")
+        raise UserError(f"{path} has format {data['format']!r}. Upgrade push_recovery")
     return parse(Results, data, path)
