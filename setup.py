@@ -41,9 +41,9 @@ setup(
     entry_points={
         "console_scripts": [
             "push-recovery = push_recovery.cli:main",
-            "gazebo_bridge = push_recovery.nodes.gazebo_bridge:main",
-            "policy_node = push_recovery.nodes.policy_node:main",
-            "state_estimator = push_recovery.nodes.state_estimator:main",
+            "gazebo_bridge = push_recovery.nodes.__main__:gazebo_bridge",
+            "policy_node = push_recovery.nodes.__main__:policy_node",
+            "state_estimator = push_recovery.nodes.__main__:state_estimator",
         ]
     },
 )

@@ -1,6 +1,6 @@
 """Memory over a long evaluation: of this process, its workers and their nodes, as it goes on.
 
-Usage: memory.py [TRIALS [SIMULATOR [SCENARIO]]]
+Usage: memory.py [TRIALS [SIMULATOR]]
 """
 
 import sys
@@ -14,11 +14,11 @@ from push_recovery.evaluation.workers import Workers
 READINGS = 8
 
 
-def main(trials: str = "2000", simulator: str = "gazebo", scenario: str = "nominal") -> None:
+def main(trials: str = "2000", simulator: str = "gazebo") -> None:
     """Print each process's resident memory, against its first reading."""
     tickets = rating.tickets(120.0, int(trials) // 8)
     first: dict[int, int] = {}
-    with Workers(conditions_for("valkyrie", simulator, scenario)) as pool:
+    with Workers(conditions_for("valkyrie", simulator)) as pool:
         for done, _ in enumerate(pool.run(tickets), 1):
             if done % (len(tickets) // READINGS) == 0:
                 family = [psutil.Process(), *psutil.Process().children(recursive=True)]

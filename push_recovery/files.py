@@ -73,8 +73,8 @@ def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
     """Refuse an output path before the work that it would lose, and one that is among `keep`."""
     if path.resolve() in [other.resolve() for other in keep]:
         raise UserError(f"cannot write {path}: this command also uses that file for something else")
-    if path.is_dir():
-        raise UserError(f"cannot write {path}: it is a folder")
+    if path.exists() and not path.is_file():
+        raise UserError(f"cannot write {path}: it is a folder or a device")
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
@@ -83,6 +83,7 @@ def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
 
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace a file, so that a crash or a full disk leaves the old one whole."""
+    path = path.resolve()  # so that a link stays a link
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with partial.open("wb") as file:

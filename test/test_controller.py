@@ -106,3 +106,9 @@ def test_it_waits_only_for_inputs_that_are_about_to_come():
     assert cadence.complete(["knee", "fast"])
     assert not cadence.complete(["in_step"])
     assert not cadence.stale(["fast", "in_step"])
+
+
+def test_a_reset_after_a_single_period_is_still_a_jump_back():
+    cadence = Cadence(20 * MS, 0)
+    assert [cadence.note_joints(["knee"], stamp * MS) for stamp in (20, 40, 20)] == [0, 0, -20 * MS]
+    assert cadence.due

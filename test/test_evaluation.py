@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 
+import psutil
 import pytest
 from PIL import Image
 
@@ -49,6 +50,15 @@ def test_one_worker_gives_the_same_trials_as_two(results_file):
     with workers.Workers(conditions_for("valkyrie"), 1) as pool:
         again = [recording.trial for recording in pool.run(results.trials[:3:-1])]
     assert again == list(results.trials[:3:-1])
+
+
+def test_workers_side_by_side_open_no_more_sockets_as_they_go():
+    with workers.Workers(conditions_for("valkyrie"), 2) as pool:
+        counts = []
+        for _ in range(2):
+            list(pool.run(rating.tickets(40, 1, range(4))))
+            counts.append([child.num_fds() for child in psutil.Process().children()])
+    assert counts[0] == counts[1]
 
 
 def test_a_statue_falls_also_after_a_reset(statue):
@@ -115,6 +125,7 @@ def test_a_hung_worker_is_an_error(monkeypatch):
         (["--trials", "0"], "from 1 to 1000"),
         (["--json", "missing/r.json"], "cannot write"),
         (["--report", "."], "it is a folder"),
+        (["--json", os.devnull], "or a device"),
         (["--json", "same", "--report", "same"], "also uses"),
         (["--require", "40", "--trials", "2"], "every rung"),
         (["--height", "1"], "only for the scenario `drop`"),

@@ -108,3 +108,10 @@ def test_onnxruntime_keeps_no_telemetry(tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     assert cli("inspect").returncode == 0
     assert not list(tmp_path.iterdir())  # where it would have stored a device id
+
+
+def test_a_node_that_cannot_import_something_names_its_interpreter():
+    code = "import sys; sys.modules['onnxruntime'] = None; import push_recovery.nodes.__main__ as n"
+    command = [sys.executable, "-c", f"{code}; n.policy_node()"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert_refused(result, f"{sys.executable} cannot import onnxruntime")

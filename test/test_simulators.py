@@ -7,6 +7,7 @@ from push_recovery.policy.observation import TERMS, normalisation, observe
 from push_recovery.robot.geometry import GRAVITY, Pose, rotate
 from push_recovery.simulation.interface import Load, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
+from push_recovery.simulation.sensors import Imu
 from push_recovery.training.physics import BatchedPhysics
 from push_recovery.training.settings import Learning, Randomisation, Settings
 
@@ -158,3 +159,15 @@ def test_the_trainers_actuators_follow_the_servo_law(plants, robot):
     moved = plant.simulator.joints().position
     assert np.abs(moved - robot.stance).max() > 0.5
     np.testing.assert_allclose(physics.measure()[1].joints.position[0], moved, atol=0.05)
+
+
+def test_an_imu_reads_in_the_worlds_reference_after_a_tilted_and_turned_start(plant):
+    tilted = Pose(rpy=(0.3, -0.2, 2.0))
+    airborne(plant, tilted.rpy)
+    imu = Imu(0.02)
+    falling = imu.read(plant.state.pelvis)
+    np.testing.assert_allclose(falling.rotation, tilted.rotation, atol=1e-3)
+    plant.advance(40)
+    np.testing.assert_allclose(imu.read(plant.state.pelvis).acceleration, 0, atol=0.05)
+    unaccelerated = imu.read(plant.state.pelvis).acceleration
+    np.testing.assert_allclose(unaccelerated, GRAVITY * tilted.rotation[2], atol=0.02)

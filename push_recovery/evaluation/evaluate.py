@@ -146,4 +146,4 @@ def store_rating(results: Results) -> None:
     metadata = {entry.key: entry.value for entry in graph.metadata_props}
     info = dataclasses.replace(model.info, ratings=(*others, new))
     onnx.helper.set_model_props(graph, metadata | info.metadata())
-    write_atomically(model.path.resolve(), graph.SerializeToString())
+    write_atomically(model.path, graph.SerializeToString())

@@ -75,8 +75,9 @@ def open_rig(conditions: Conditions) -> Iterator[Rig]:
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
         ROS_STATIC_PEERS="",
         GZ_IP="127.0.0.1",
-        GZ_PARTITION=name,
     )
+    for shared in ("GZ_PARTITION", "GZ_DISCOVERY_MSG_PORT", "GZ_DISCOVERY_SRV_PORT", "GZ_RELAY"):
+        os.environ.pop(shared, None)  # so that the engine chooses its own
     scenario, model = scenario_named(conditions.scenario), Model(conditions.model)
     quiet = ["--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
     inputs = {"model": str(model.path)} | ({"max_age": 0.0} if scenario.lockstep else {})

@@ -27,7 +27,6 @@ from push_recovery.nodes.runtime import (
     Health,
     child_process,
     read_parameters,
-    run_node,
 )
 from push_recovery.policy.model_file import Model
 from push_recovery.records import record
@@ -205,12 +204,3 @@ class Bridge(Node):
         with child_process(window) if self.settings.gui else contextlib.nullcontext():
             while True:
                 self.cycle()
-
-
-def main() -> None:
-    """Run the node."""
-    run_node(Bridge)
-
-
-if __name__ == "__main__":
-    main()

@@ -12,7 +12,7 @@ from push_recovery.errors import UserError
 from push_recovery.nodes import messages
 from push_recovery.nodes.messages import COM, PELVIS, SOLES, TARGETS, TORSO, WRENCHES
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
-from push_recovery.nodes.runtime import ERROR, OK, WARN, run_node
+from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.policy.controller import Angles, Controller, Mode
 from push_recovery.policy.observation import TERMS
 from push_recovery.records import record
@@ -163,12 +163,3 @@ class PolicyNode(PeriodicNode):
         self._controller.stop("stopped on request")
         response.success, response.message = True, self._controller.cause
         return response
-
-
-def main() -> None:
-    """Run the node."""
-    run_node(PolicyNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""What every node needs: parameters, diagnostics, a clean exit, and starting one as a child."""
+"""What every node needs: parameters, diagnostics, a ROS context, and starting one as a child."""
 
 import ctypes
 import json
@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from push_recovery.errors import UserError, exit_status
+from push_recovery.errors import UserError
 from push_recovery.records import parse
 
 T = TypeVar("T")
@@ -91,20 +91,6 @@ def ros_context(arguments: list[str] | None = None) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def run_node(make: Callable[[], Any]) -> None:
-    """Be a node's `main`: spin it until Ctrl-C, which is its normal end."""
-
-    def spin() -> None:
-        with ros_context():
-            node = make()
-            try:
-                node.spin()
-            finally:
-                node.destroy_node()
-
-    sys.exit(exit_status(spin, interrupted=0))
-
-
 def ros_arguments(parameters: dict[str, Any], namespace: str = "/") -> list[str]:
     """Return a node's command line. Values go as JSON, which is YAML, so that text stays text."""
     arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
@@ -135,4 +121,4 @@ def child_process(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
 
 def node_command(name: str, arguments: list[str]) -> list[str]:
     """Return the command that runs one of our nodes under this interpreter."""
-    return [sys.executable, "-m", f"push_recovery.nodes.{name}", *arguments]
+    return [sys.executable, "-m", "push_recovery.nodes", name, *arguments]

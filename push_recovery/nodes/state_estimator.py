@@ -10,7 +10,7 @@ from push_recovery.nodes import messages
 from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES, BadInputError
 from push_recovery.nodes.outbox import ODOMETRY, Outbox
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
-from push_recovery.nodes.runtime import ERROR, OK, WARN, run_node
+from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.policy.cadence import SECOND
 from push_recovery.policy.estimator import Estimator
 from push_recovery.records import record
@@ -92,12 +92,3 @@ class EstimatorNode(PeriodicNode):
         if back and self.identify_source():
             self._estimator.reset()
             self._state = None
-
-
-def main() -> None:
-    """Run the node."""
-    run_node(EstimatorNode)
-
-
-if __name__ == "__main__":
-    main()

@@ -34,8 +34,8 @@ class Cadence:
         """Record a joint message. Return how far the clock has jumped, or else zero."""
         change = stamp - self._stamps.get(names[0], stamp)
         self.note(names, stamp)
-        jumped = abs(change) > max(self.max_age, self.period * 3 // 2)
-        if self.now is None or (jumped and abs(stamp - self.now) > self.period):
+        jumped = not -self.period < change <= max(self.max_age, self.period * 3 // 2)
+        if self.now is None or (jumped and abs(stamp - self.now) >= self.period):
             self.now = self._jumped_at = stamp
             self._next, self.acted_at = stamp - stamp % self.period, None
             return change

@@ -35,9 +35,21 @@ def _import_gazebo(*names: str) -> ModuleType:
     )
 
 
-# Without these, Gazebo's transport multicasts, and servers that run side by side hear each other.
-os.environ.setdefault("GZ_IP", "127.0.0.1")
-os.environ.setdefault("GZ_PARTITION", f"push_recovery_{os.getpid()}")
+def _isolate_transport() -> None:
+    """Stay on loopback, and unless the user names a partition, out of other servers' hearing.
+
+    A partition is not enough for that: gz-transport 15 opens another socket each second for as long
+    as it can discover a server of another partition. So discovery gets its own ports too.
+    """
+    os.environ.setdefault("GZ_IP", "127.0.0.1")
+    if "GZ_PARTITION" not in os.environ:
+        os.environ["GZ_PARTITION"] = f"push_recovery_{os.getpid()}"
+        port = 28000 + 2 * (os.getpid() % 2000)  # below the ports that Linux hands out
+        os.environ.setdefault("GZ_DISCOVERY_MSG_PORT", str(port))
+        os.environ.setdefault("GZ_DISCOVERY_SRV_PORT", str(port + 1))
+
+
+_isolate_transport()
 gz_math = _import_gazebo("gz.math", "gz.math7")
 gz_sim = _import_gazebo("gz.sim", "gz.sim8")
 gz_transport = _import_gazebo("gz.transport", "gz.transport13")
