@@ -3,6 +3,7 @@
 Usage: memory.py [TRIALS [SIMULATOR]]
 """
 
+import math
 import sys
 
 import psutil
@@ -11,14 +12,16 @@ from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.workers import Workers
 
-READINGS = 8
+RUNGS, READINGS = 14, 8
 
 
 def main(trials: str = "2000", simulator: str = "gazebo") -> None:
     """Print each process's resident memory, against its first reading."""
-    tickets = rating.tickets(120.0, int(trials) // 8)
+    conditions, each = conditions_for("valkyrie", simulator), math.ceil(int(trials) / RUNGS / 8)
+    impulses = [rating.rung(conditions.mass_kg, number + 1) for number in range(RUNGS)]
+    tickets = [ticket for impulse in impulses for ticket in rating.tickets(impulse, each)]
     first: dict[int, int] = {}
-    with Workers(conditions_for("valkyrie", simulator)) as pool:
+    with Workers(conditions) as pool:
         for done, _ in enumerate(pool.run(tickets), 1):
             if done % (len(tickets) // READINGS) == 0:
                 family = [psutil.Process(), *psutil.Process().children(recursive=True)]
