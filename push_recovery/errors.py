@@ -12,8 +12,15 @@ class UserError(Exception):
 
 def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
     """Run a program's work, and return its exit status. SIGTERM counts as Ctrl-C."""
+    signals: list[int] = []
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        signals.append(number)
+        if len(signals) == 1:  # a terminal and a launcher may both send one: let the clean-up run
+            raise KeyboardInterrupt
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _interrupt_once)
+        signal.signal(number, interrupt)
     try:
         return work() or 0
     except KeyboardInterrupt:
@@ -26,11 +33,8 @@ def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
             "interpreter, or run this through ./run",
             file=sys.stderr,
         )
+    except Exception:
+        if not signals:
+            raise
+        return interrupted  # inside rclpy's bindings, an interrupt turns into another error
     return 1
-
-
-def _interrupt_once(number: int, frame: FrameType | None) -> None:
-    """A terminal and a launcher both pass on a Ctrl-C. The second must not cut the clean-up."""
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, lambda *_: None)
-    raise KeyboardInterrupt

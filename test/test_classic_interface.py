@@ -70,7 +70,7 @@ else:
 
     def apply(peer, duration, link="valkyrie::pelvis", frame="", start=0.0, force=(0.0, 0.0, 0.0)):
         request = ApplyLinkWrench.Request(link_name=link, reference_frame=frame)
-        messages.write_xyz(request.wrench.force, np.array(force))
+        messages.write_xyz(request.wrench.force, np.array(force, dtype=float))
         request.start_time = messages.stamp_at(round(start * 1e9))
         whole = messages.stamp_at(round(duration * 1e9) % 10**9)
         request.duration = Duration(sec=int(np.floor(duration)), nanosec=whole.nanosec)

@@ -124,13 +124,16 @@ def plant_in(model, scenario, height=0.0):
 
 @pytest.mark.parametrize(("scenario", "friction"), [("nominal", 1.0), ("slippery", 0.5)])
 def test_friction(model, scenario, friction):
-    plant, robot = plant_in(model, scenario), model.robot
-    plant.reset(Start(Pose((0, 0, 0.3), (0, -np.pi / 2, 0)), robot.stance))  # on its back
-    for link in robot.links:
-        force = np.array([40 * link.inertial.mass, 0, 0])
-        plant.push(Load(link.name, np.array(link.inertial.com), force), 0.2, start=0.6)
-    speeds = [plant.advance(step) or plant.state.com_velocity[0] for step in (850, 1250)]
-    assert (speeds[0] - speeds[1]) / 0.4 == pytest.approx(friction * GRAVITY, rel=0.15)
+    """DART's friction bound is approximate, and errs up or down with the way that a body slides."""
+    plant, robot, measured = plant_in(model, scenario), model.robot, []
+    for way in (1, -1):
+        plant.reset(Start(Pose((0, 0, 0.3), (0, -np.pi / 2, 0)), robot.stance))  # on its back
+        for link in robot.links:
+            force = np.array([way * 40 * link.inertial.mass, 0, 0])
+            plant.push(Load(link.name, np.array(link.inertial.com), force), 0.2, start=0.6)
+        speeds = [plant.advance(step) or plant.state.com_velocity[0] for step in (850, 1100)]
+        measured.append(way * (speeds[0] - speeds[1]) / (0.25 * GRAVITY))
+    assert np.mean(measured) == pytest.approx(friction, rel=0.15)
 
 
 def test_payload(model):
@@ -211,5 +214,5 @@ def test_repeated(model):
 def test_drop(model):
     moments = recorded(model, "drop", impulse=0.0).moments
     assert moments[0].state.soles.position[:, 2].min() == pytest.approx(0.55, abs=0.01)
-    assert min(moment.state.com_velocity[2] for moment in moments) < -3.0
+    assert moments[9].state.com_velocity[2] == pytest.approx(-0.2 * GRAVITY, rel=0.02)
     assert not any(moment.forces for moment in moments)
