@@ -13,6 +13,7 @@ from PIL import Image
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating, workers
 from push_recovery.evaluation.evaluate import conditions_for, evaluate, store_rating
+from push_recovery.evaluation.journal import Journal
 from push_recovery.evaluation.results import SECTORS, Ticket, read_results
 from push_recovery.policy.model_file import Model
 from push_recovery.report.page import write_report
@@ -103,6 +104,13 @@ def test_a_killed_process_is_an_error_and_takes_the_rest_with_it(tmp_path, victi
     assert ("error:" in output) == (victim != "push_recovery.cli")
     assert not (tmp_path / "r.json").exists()
     wait_until(lambda: ended(children), seconds=10)
+
+
+def test_finishing_one_evaluation_keeps_anothers_trials(model, results_file):
+    conditions, trial = conditions_for("valkyrie"), read_results(results_file).trials[0]
+    Journal(model.content, conditions, []).add(trial)
+    Journal(model.content, conditions, [40.0]).discard()
+    assert list(Journal(model.content, conditions, []).trials.values()) == [trial]
 
 
 def test_a_hung_worker_is_an_error(monkeypatch):

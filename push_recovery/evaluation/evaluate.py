@@ -86,7 +86,7 @@ def evaluate(
     loaded = Model(model)
     if json:
         check_writable(json, keep=[loaded.path])
-    journal = Journal(loaded.content, conditions)
+    journal = Journal(loaded.content, conditions, impulses)
     if journal.trials:
         print(f"Going on from {len(journal.trials)} finished trials", file=sys.stderr)
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from push_recovery.errors import UserError
@@ -13,10 +14,13 @@ from push_recovery.records import parse, to_plain
 class Journal:
     """One line for each trial, in a cache file that is named after the model and the conditions."""
 
-    def __init__(self, model_content: bytes, conditions: Conditions) -> None:
-        """Read what an earlier run under the same conditions has left."""
+    def __init__(
+        self, model_content: bytes, conditions: Conditions, impulses: Sequence[float]
+    ) -> None:
+        """Read what an earlier run of the same evaluation has left. Others keep their own."""
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
-        identity = model_content + json.dumps(to_plain(conditions) | {"model": None}).encode()
+        request = to_plain(conditions) | {"model": None, "impulses": sorted(impulses)}
+        identity = model_content + json.dumps(request).encode()
         self.path = cache / f"{hashlib.sha256(identity).hexdigest()[:16]}.jsonl"
         self.trials: dict[tuple[float, int, int], Trial] = {}
         self._append("")

@@ -44,7 +44,7 @@ def _axes(size: tuple[float, float] = (4.6, 3.2), **labels: object) -> Axes:
 
 def envelope(series: Series) -> bytes:
     """Plot each sector's limit, seen from above with forward at the top."""
-    axes = _axes((4.6, 4.6), projection="polar", theta_offset=np.pi / 2)
+    axes = _axes((4.6, 4.6), projection="polar", theta_offset=np.pi / 2, rlabel_position=-112)
     angles = np.linspace(0, 2 * np.pi, len(SECTORS) + 1)
     for label, results in series.items():
         limits = [(results.sector_limits or {}).get(name, 0.0) for name in (*SECTORS, SECTORS[0])]
