@@ -63,6 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--samples", type=within(float, 1, 1e13), default=math.inf, metavar="N",
         help="stop here too; the same seed, settings and N give the same weights")  # fmt: skip
     add("--seed", type=SEED, metavar="S", help="default: 0")
+    add("--preset", choices=("paper",), help="the published method, on its 11-joint Valkyrie")
     add("--config", type=Path, metavar="FILE", help="YAML with the settings to change")
     add("--resume", action="store_true", help="go on with the run in DIR, up to the new limits")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where the networks learn")

@@ -60,13 +60,19 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path, cls: type[T]) -> T:
-    """Read a YAML file as a record."""
+def read_yaml(path: Path, cls: type[T], defaults: dict[str, Any] | None = None) -> T:
+    """Read a YAML file as a record. What it leaves out, at any depth, comes from `defaults`."""
     try:
         data = yaml.load(read_bytes(path, MEGABYTE // 4), _StrictLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    return parse(cls, {} if data is None else data, path)
+    return parse(cls, _overlaid(defaults, {} if data is None else data), path)
+
+
+def _overlaid(below: object, above: object) -> object:
+    if isinstance(below, dict) and isinstance(above, dict):
+        return below | {key: _overlaid(below.get(key), value) for key, value in above.items()}
+    return above
 
 
 def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:

@@ -15,6 +15,7 @@ os.environ.update(
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.training.export import export_actor
+from push_recovery.training.settings import Settings
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +40,7 @@ def statue(robot, tmp_path_factory):
     actor.weight.data = torch.diag(torch.tensor(-2 / robot.action_scale)).float()
     actor.bias.data = torch.tensor(2 * robot.stance / robot.action_scale).float()
     path = tmp_path_factory.mktemp("models") / "statue.onnx"
-    export_actor(actor, path, robot, ["joint_position"], 50, {})
+    export_actor(actor, path, robot, Settings(observation=("joint_position",)), {})
     return path
 
 

@@ -62,7 +62,7 @@ class DirectLoop:
 
     def __init__(self, model, simulator="mujoco", scenario="nominal"):
         chosen = scenario_named(scenario)
-        world = chosen.world(model.robot, model.info.control_rate)
+        world = chosen.world(model.robot, model.info.state_rate)
         self.plant = Plant(open_simulator(simulator, world), delay=chosen.delay)
         self.controller = Controller(model)
 

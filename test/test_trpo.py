@@ -12,7 +12,7 @@ from torch.nn.utils import parameters_to_vector
 from push_recovery.policy.observation import TERMS, normalisation, observation_mirror
 from push_recovery.robot.symmetry import joint_mirror
 from push_recovery.training import team
-from push_recovery.training.networks import Actor, make_critic, mirror_matrix, perceptron
+from push_recovery.training.networks import MirroredActor, make_critic, mirror_matrix, perceptron
 from push_recovery.training.settings import Learning
 from push_recovery.training.trpo import (
     Samples,
@@ -108,7 +108,7 @@ def test_steadiness_alone_calms_the_actions():
 
 def test_the_actor_is_symmetric_but_for_its_leading_side(robot):
     torch.manual_seed(0)
-    actor = Actor(robot, TERMS, [16])
+    actor = MirroredActor(robot, TERMS, [16])
     torch.nn.init.normal_(actor.network[-1].weight)
     centre, spread = (torch.tensor(each).float() for each in normalisation(robot, TERMS))
     offset = torch.randn(5, len(centre)) * spread

@@ -8,7 +8,7 @@ from push_recovery.robot.servo import LAW
 def run(model: str) -> None:
     """Print what a model needs of a robot, and how it was trained and rated."""
     loaded = Model(model)
-    info, robot = loaded.info, loaded.robot
+    info, robot, low_pass = loaded.info, loaded.robot, loaded.info.low_pass
     ratings = [
         f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings
     ]
@@ -22,6 +22,9 @@ def run(model: str) -> None:
         "Rating": "; ".join(ratings) or "none stored (evaluate --store)",
         "Training": ", ".join(training),
         "Control rate": f"{info.control_rate} Hz",
+        "Filter": f"{low_pass.cutoff:g} Hz, on states at {low_pass.rate} Hz"
+        if low_pass
+        else "none",
         "Observation": f"{values} values: {', '.join(info.observation)}",
         "Target": info.action,
         "Servo law": LAW,

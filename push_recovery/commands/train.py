@@ -2,17 +2,25 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from push_recovery.files import read_yaml
-from push_recovery.training.settings import Settings
+from push_recovery.training.settings import load_settings
 from push_recovery.training.train import train
 
 
-def run(out: Path, config: Path | None, **options: Any) -> None:
+def run(
+    out: Path,
+    robot: str | None,
+    preset: Literal["paper"] | None,
+    config: Path | None,
+    **options: Any,
+) -> None:
     """Train, and say what to do next."""
+    settings = load_settings(config, preset) if config or preset else None
+    if preset and not options["resume"]:
+        robot = robot or f"valkyrie_{preset}"
     try:
-        model = train(out, settings=read_yaml(config, Settings) if config else None, **options)
+        model = train(out, robot, settings=settings, **options)
     except KeyboardInterrupt:
         print(f"Stopped. Add --resume to go on from the checkpoint in {out}")
         raise

@@ -93,7 +93,7 @@ def open_rig(conditions: Conditions) -> Iterator[Rig]:
             )
             for node, parameters in nodes.items()
         }
-        world = scenario.world(model.robot, model.info.control_rate)
+        world = scenario.world(model.robot, model.info.state_rate)
         plant = Plant(open_simulator(conditions.simulator, world), delay=scenario.delay)
         parameters = {"lockstep": scenario.lockstep, "sensors": scenario.sensors}
         stack.enter_context(ros_context(ros_arguments(parameters, f"/{name}") + quiet))

@@ -31,7 +31,7 @@ class Scenario:
     sensors: Literal["truth", "raw", "raw_without_feet"] = "truth"
     lockstep: bool = True
 
-    def world(self, robot: Robot, control_rate: int) -> World:
+    def world(self, robot: Robot, state_rate: int) -> World:
         """Return the simulator's world. The policy keeps the robot that it was trained on."""
         links = []
         for link in robot.links:
@@ -42,7 +42,7 @@ class Scenario:
                 joint = dataclasses.replace(joint, max_torque=self.strength * joint.max_torque)
             links.append(dataclasses.replace(link, inertial=inertial, joint=joint))
         changed = dataclasses.replace(robot, links=tuple(links))
-        steps = PHYSICS_RATE // control_rate
+        steps = PHYSICS_RATE // state_rate
         return World(changed, steps, self.friction, self.slope, self.plain_drive)
 
 

@@ -76,7 +76,7 @@ class Bridge(Node):
             raise UserError("the window needs the simulator `gazebo`, and `gz` on the PATH")
         if plant is None:
             model = Model(settings.model)
-            world = World(model.robot, PHYSICS_RATE // model.info.control_rate, gui=settings.gui)
+            world = World(model.robot, PHYSICS_RATE // model.info.state_rate, gui=settings.gui)
             plant = Plant(open_simulator(settings.simulator, world), settings.target_timeout)
         self.plant, self.health = plant, Health(self)
         self._topics = BridgeTopics(self, plant, settings.sensors)

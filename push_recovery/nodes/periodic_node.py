@@ -58,8 +58,8 @@ class PeriodicNode(Node):
         self.settings: Any = read_parameters(self, parameters)
         self.model = Model(self.settings.model)
         self.robot, self.health = self.model.robot, Health(self)
-        self.period = 1 / self.model.info.control_rate
-        period = SECOND // self.model.info.control_rate
+        self.period = 1 / self.model.info.state_rate
+        period = SECOND // self.model.info.state_rate
         self.cadence = Cadence(period, round(self.settings.max_age * period))
         self.latest: dict[str, Any] = {}
         """The last message of each topic."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from push_recovery.policy.low_pass import Filter
 from push_recovery.policy.model_file import Model
 from push_recovery.policy.observation import observe, targets_from_action
 from push_recovery.robot.geometry import GRAVITY, Array
@@ -37,12 +38,13 @@ class Mode(enum.Enum):
 
 
 class Controller:
-    """Called once a control period, it returns the targets by joint name, or none."""
+    """Called at the model's state rate, it returns the targets by joint name, or none."""
 
     def __init__(self, model: Model, ramp_speed: float = 0.5) -> None:
         """Ramp no joint faster than `ramp_speed`, in rad/s."""
         self._model, self._robot = model, model.robot
-        self._period = 1 / model.info.control_rate
+        self._period = 1 / model.info.state_rate
+        self._filter = Filter(model.info.low_pass)
         self._ramp_step = ramp_speed * self._period
         self._height = standing_state(self._robot).com_position[2]
         robot = self._robot
@@ -73,7 +75,7 @@ class Controller:
 
     def _enter(self, mode: Mode, cause: str) -> None:
         self.mode, self.cause = mode, cause
-        self._standing_for = 0.0
+        self._standing_for, self._readings = 0.0, 0
         self._climb_rates.clear()
 
     def fallen(self, state: RobotState) -> bool:
@@ -117,9 +119,14 @@ class Controller:
         return min(max(angle, lower), upper)
 
     def _run_actor(self, state: RobotState) -> None:
-        robot = self._robot
+        robot, info = self._robot, self._model.info
         last_target = np.array([self._targets[name] for name in robot.joint_names])
-        observation = observe(robot, self._model.info.observation, state, last_target)
+        observation = observe(robot, info.observation, state, last_target)
+        observation = self._filter(observation, restart=not self._readings)
+        due = self._readings % (info.state_rate // info.control_rate) == 0
+        self._readings += 1
+        if not due:
+            return
         try:
             action: Array = self._model.act(observation[None])[0]
         except Exception as error:  # whatever went wrong, the robot must stop and not the process

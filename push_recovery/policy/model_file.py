@@ -10,6 +10,7 @@ from pydantic import Field
 
 from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE, locate, read_bytes
+from push_recovery.policy.low_pass import LowPass, state_rate
 from push_recovery.policy.observation import TERMS, value_names
 from push_recovery.records import parse, record, to_plain
 from push_recovery.robot.description import Robot
@@ -56,6 +57,7 @@ class ModelInfo:
     probes: Annotated[tuple[Probe, ...], Field(min_length=1)]
     training: dict[str, Any]
     """How the actor was made, for people to read."""
+    low_pass: LowPass | None = None
     ratings: tuple[StoredRating, ...] = ()
     action: Literal["clip(stance + action_scale * action, lower, upper)"] = ACTION_MAPPING
     format: int = FORMAT
@@ -65,6 +67,12 @@ class ModelInfo:
         for name in self.observation:
             if name not in TERMS:
                 raise ValueError(f"unknown observation '{name}'. Valid ones: {', '.join(TERMS)}")
+        state_rate(self.control_rate, self.low_pass)
+
+    @property
+    def state_rate(self) -> int:
+        """How often the controller must be given the state, in Hz."""
+        return state_rate(self.control_rate, self.low_pass)
 
     def metadata(self) -> dict[str, str]:
         """Return the ONNX metadata: our JSON, and plain lists for other runtimes."""

@@ -8,7 +8,14 @@ from typing import Literal
 import numpy as np
 
 from push_recovery.robot.description import SIDES, Robot
-from push_recovery.robot.geometry import GRAVITY, Array, heading, unrotate, yaw_rotation
+from push_recovery.robot.geometry import (
+    GRAVITY,
+    Array,
+    heading,
+    roll_and_pitch,
+    unrotate,
+    yaw_rotation,
+)
 from push_recovery.robot.state import RobotState, standing_state
 from push_recovery.robot.symmetry import FLIP_Y, Mirror, joint_mirror
 
@@ -34,6 +41,12 @@ class View:
         offsets = (points - self.state.pelvis.position[..., None, :]) @ self._turn
         return offsets.reshape(*offsets.shape[:-2], -1)
 
+    @property
+    def chest(self) -> Array:
+        """The centre of mass of the maker's torso link, as a stack of one point."""
+        point = self.robot.links[self.robot.link_index[self.robot.torso]].push_point
+        return self.state.torso.shifted(np.array(point)).position[..., None, :]
+
 
 @dataclass(frozen=True)
 class Term:
@@ -42,7 +55,7 @@ class Term:
     read: Callable[[View], Array]
     source: Literal["joints", "pelvis", "torso", "soles", "com", "wrenches"]
     """The part of the state that it reads, beside the pelvis's pose."""
-    kind: Literal["joints", "vector", "rotation", "vector pair", "pair"]
+    kind: Literal["joints", "vector", "rotation", "tilt", "vector pair", "pair"]
     """Decides how its values are named and mirrored."""
     typical: float
     """Its usual size during a recovery, in units of the CoM's height and the pendulum's time."""
@@ -50,7 +63,7 @@ class Term:
     """The powers of length and time in its unit."""
 
 
-TERMS = {
+_DEFAULT_TERMS = {
     "pelvis_up": Term(lambda v: v.state.pelvis.rotation[..., 2, :], "pelvis", "vector", 0.3),
     "pelvis_velocity": Term(
         lambda v: v.facing(v.state.pelvis.velocity), "pelvis", "vector", 0.35, (1, -1)
@@ -81,6 +94,18 @@ TERMS = {
         0.6,
     ),
 }
+_PUBLISHED_TERMS = {
+    "pelvis_tilt": Term(lambda v: roll_and_pitch(v.state.pelvis.rotation), "pelvis", "tilt", 0.3),
+    "pelvis_spin": Term(
+        lambda v: v.facing(v.state.pelvis.angular_velocity), "pelvis", "rotation", 0.7, (0, -1)
+    ),
+    "torso_position": Term(lambda v: v.from_pelvis(v.chest), "torso", "vector", 0.1, (1, 0)),
+    "sole_force": Term(
+        lambda v: v.state.sole_wrenches[..., 2] / v.robot.weight, "wrenches", "pair", 0.6
+    ),
+}
+TERMS = _DEFAULT_TERMS | _PUBLISHED_TERMS
+DEFAULT_OBSERVATION = tuple(_DEFAULT_TERMS)
 
 
 def observe(robot: Robot, terms: Sequence[str], state: RobotState, last_target: Array) -> Array:
@@ -95,6 +120,7 @@ def value_names(robot: Robot, terms: Sequence[str]) -> list[str]:
         "joints": robot.joint_names,
         "vector": "xyz",
         "rotation": "xyz",
+        "tilt": ("roll", "pitch"),
         "vector pair": [f"{side}_{axis}" for side in SIDES for axis in "xyz"],
         "pair": SIDES,
     }
@@ -120,6 +146,7 @@ def observation_mirror(robot: Robot, terms: Sequence[str]) -> Mirror:
         "joints": joint_mirror(robot),
         "vector": Mirror(np.arange(3), FLIP_Y),
         "rotation": Mirror(np.arange(3), -FLIP_Y),
+        "tilt": Mirror(np.arange(2), -FLIP_Y[:2]),
         "vector pair": Mirror(np.roll(np.arange(6), 3), np.tile(FLIP_Y, 2)),
         "pair": Mirror(np.array([1, 0]), np.ones(2)),
     }

@@ -46,9 +46,8 @@ def length(vectors: Array) -> Array:
 def cross(first: Array, second: Array) -> Array:
     """Return the cross product along the last axis, without the overhead of `np.cross`."""
     ahead, behind = (1, 2, 0), (2, 0, 1)
-    return first.take(ahead, -1) * second.take(behind, -1) - first.take(behind, -1) * second.take(
-        ahead, -1
-    )
+    forwards = first.take(ahead, -1) * second.take(behind, -1)
+    return forwards - first.take(behind, -1) * second.take(ahead, -1)
 
 
 def rotation_from_quaternion(quaternions: Array) -> Array:
@@ -72,6 +71,12 @@ def quaternion_from_rotation(rotation: Array) -> list[float]:
 def heading(rotation: Array) -> Array:
     """Return the yaw of a frame's x axis."""
     return np.arctan2(rotation[..., 1, 0], rotation[..., 0, 0])
+
+
+def roll_and_pitch(rotation: Array) -> Array:
+    """Return a frame's roll and pitch (..., 2), as URDF defines them."""
+    x, y, z = np.moveaxis(rotation[..., 2, :], -1, 0)
+    return np.stack([np.arctan2(y, z), np.arctan2(-x, np.hypot(y, z))], axis=-1)
 
 
 def yaw_rotation(yaw: ArrayLike) -> Array:

@@ -11,7 +11,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import locate, read_yaml
 from push_recovery.records import parse, record
 from push_recovery.robot.description import Drive, Link, Robot, merge_links
-from push_recovery.robot.geometry import Box, Pose, Vector, length
+from push_recovery.robot.geometry import Box, Pose, Vector, length, vector
 from push_recovery.robot.state import standing_state
 from push_recovery.robot.urdf import parse_links, read_xml
 
@@ -74,14 +74,28 @@ def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
             "lower": joint.lower,
             "upper": joint.upper,
         }
-    merged = [
-        replace(link, shapes=(file.sole.box(file.feet.index(link.name)),))
-        if file.sole and link.name in file.feet
-        else link
-        for link in merge_links(links, angles)
-    ]
+    merged = {link.name: link for link in merge_links(links, angles)}
+    for side, foot in enumerate(file.feet):
+        if file.sole and foot in merged:
+            merged[foot] = replace(merged[foot], shapes=(file.sole.box(side),))
+    torso, point = _carrier(file.torso, links, angles)
+    if torso not in (file.torso, links[0].name):
+        merged[torso] = replace(merged[torso], push_point=point)
     parts = {key: value for key, value in vars(file).items() if key not in ("urdf", "sole")}
-    return parse(Robot, parts | {"links": merged, "locked": locks}, path)
+    return parse(
+        Robot, parts | {"links": [*merged.values()], "locked": locks, "torso": torso}, path
+    )
+
+
+def _carrier(name: str, links: Sequence[Link], locked: dict[str, float]) -> tuple[str, Vector]:
+    """Return the moving link that a link is merged into, and where pushes on it land there."""
+    by_name = {link.name: link for link in links}
+    link = by_name.get(name, Link(name))
+    point = link.push_point
+    while (joint := link.joint) and (joint.fixed or joint.name in locked):
+        point = vector(joint.pose_at(locked.get(joint.name, joint.lower)).apply(point))
+        link = by_name[joint.parent]
+    return link.name, point
 
 
 def check_stance(robot: Robot, path: Path) -> None:

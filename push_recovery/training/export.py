@@ -4,7 +4,6 @@ import copy
 import io
 import tempfile
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,10 @@ import onnx
 import torch
 
 from push_recovery.files import write_atomically
-from push_recovery.policy.model_file import ControlRate, Model, ModelInfo, Probe
+from push_recovery.policy.model_file import Model, ModelInfo, Probe
 from push_recovery.policy.observation import normalisation
 from push_recovery.robot.description import Robot
+from push_recovery.training.settings import Settings
 
 OPSET, IR_VERSION = 17, 8  # old enough for the onnxruntime that a robot's computer may have
 PROBES = 4
@@ -25,8 +25,7 @@ def export_actor(
     actor: torch.nn.Module,
     path: Path,
     robot: Robot,
-    observation: Sequence[str],
-    control_rate: ControlRate,
+    settings: Settings,
     training: dict[str, Any],
 ) -> None:
     """Write an actor that maps raw observations (n, values) to actions (n, joints).
@@ -34,7 +33,7 @@ def export_actor(
     The file is written only once onnxruntime has given the same outputs as torch.
     """
     actor = copy.deepcopy(actor).cpu().eval()
-    centre, spread = normalisation(robot, observation)
+    centre, spread = normalisation(robot, settings.observation)
     inputs = torch.tensor(np.random.default_rng(0).normal(centre, spread, (PROBES, len(centre))))
     inputs = inputs.float()
     with torch.no_grad():
@@ -55,7 +54,9 @@ def export_actor(
         )
     model = onnx.load_from_string(graph.getvalue())
     model.ir_version = IR_VERSION
-    info = ModelInfo(robot, control_rate, tuple(observation), probes, training)
+    info = ModelInfo(
+        robot, settings.control_rate, settings.observation, probes, training, settings.low_pass
+    )
     onnx.helper.set_model_props(model, info.metadata())
     with tempfile.NamedTemporaryFile(suffix=".onnx") as trial:
         onnx.save(model, trial.name)

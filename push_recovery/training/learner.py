@@ -1,5 +1,6 @@
 """One round of learning: gather a rollout, then improve the actor and the critic."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from torch import Tensor
 
 from push_recovery.robot.description import Robot
 from push_recovery.training import team
-from push_recovery.training.networks import Actor, make_critic
+from push_recovery.training.networks import make_actor, make_critic
+from push_recovery.training.reward import RewardTerm
 from push_recovery.training.settings import Settings, scheduled
 from push_recovery.training.task import Task, Transition
 from push_recovery.training.trpo import Samples, estimate_advantages, fit_critic, improve_actor
@@ -21,16 +23,22 @@ class Learner:
     """The task, the networks and the critic's optimiser."""
 
     def __init__(
-        self, robot: Robot, settings: Settings, seed: int, stream: int = 0, device: str = "cpu"
+        self,
+        robot: Robot,
+        settings: Settings,
+        seed: int,
+        stream: int = 0,
+        device: str = "cpu",
+        extra_rewards: Mapping[str, RewardTerm] | None = None,
     ) -> None:
         """Draw the first weights from `seed`, and all else from `seed`, `stream` and the rank."""
         self.settings, self._device = settings.learning, torch.device(device)
         self._rng = np.random.default_rng([seed, stream, team.rank()])
-        self.task = Task(robot, settings, self._rng, team.cores())
-        self._latest = self.task.step(np.zeros((self.settings.environments, len(robot.joints))))
+        self.task = Task(robot, settings, self._rng, team.cores(), extra_rewards)
+        self._latest = self.task.reset()
         torch.set_num_threads(1)
         torch.manual_seed(seed)
-        self.actor = Actor(robot, settings.observation, self.settings.actor_layers).to(device)
+        self.actor = make_actor(robot, settings).to(device)
         inputs = self._latest.privileged.shape[1]
         self.critic = make_critic(inputs, self.settings.critic_layers).to(device)
         self._optimiser = torch.optim.Adam(self.critic.parameters(), fused=True)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from push_recovery.policy.observation import normalisation, observation_mirror
 from push_recovery.robot.description import Robot
 from push_recovery.robot.symmetry import Mirror, joint_mirror
+from push_recovery.training.settings import Settings
 
 
 def perceptron(
@@ -29,7 +30,24 @@ def mirror_matrix(mirror: Mirror) -> Tensor:
     return torch.eye(len(mirror.sign))[:, mirror.source] * torch.tensor(mirror.sign).float()
 
 
-class Actor(nn.Module):
+class Normaliser(nn.Module):
+    """Centres raw observations on the stance, and scales each value by its usual spread."""
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, robot: Robot, terms: Sequence[str]) -> None:
+        """Take both from the robot."""
+        super().__init__()
+        for name, values in zip(("centre", "spread"), normalisation(robot, terms), strict=True):
+            self.register_buffer(name, torch.tensor(values).float())
+
+    def forward(self, observation: Tensor) -> Tensor:
+        """Return the observations (..., values), normalised."""
+        return (observation - self.centre) / self.spread
+
+
+class MirroredActor(nn.Module):
     """Maps raw observations to actions, so that what one side learns the other knows too.
 
     One network sees the observation and its mirror image, and the two answers are added. Were that
@@ -45,7 +63,7 @@ class Actor(nn.Module):
     def __init__(self, robot: Robot, terms: Sequence[str], hidden: Sequence[int]) -> None:
         """Start with an actor that holds the stance."""
         super().__init__()
-        centre, spread = (torch.tensor(each).float() for each in normalisation(robot, terms))
+        centre, spread = Normaliser(robot, terms).buffers()
         values, joints = len(centre), len(robot.joints)
         self.network = perceptron([values + 1, *hidden, joints], nn.Tanh, last_gain=0.01)
         images = torch.eye(values), mirror_matrix(observation_mirror(robot, terms))
@@ -62,6 +80,16 @@ class Actor(nn.Module):
         """Return the mean actions (..., joints) for observations (..., values)."""
         images = ((observation - self.centre) @ self.inputs).unflatten(-1, self.sides.shape)
         return self.network(images + self.sides).flatten(-2) @ self.outputs
+
+
+def make_actor(robot: Robot, settings: Settings) -> nn.Module:
+    """Return a network from raw observations (..., values) to mean actions (..., joints)."""
+    terms, hidden = settings.observation, settings.learning.actor_layers
+    if settings.learning.mirrored_actor:
+        return MirroredActor(robot, terms, hidden)
+    normaliser = Normaliser(robot, terms)
+    widths = [len(normaliser.centre), *hidden, len(robot.joints)]
+    return nn.Sequential(normaliser, perceptron(widths, nn.Tanh, last_gain=0.01))
 
 
 def make_critic(values: int, hidden: Sequence[int]) -> nn.Module:

@@ -46,7 +46,7 @@ class BatchedPhysics:
     ) -> None:
         """Build and randomise the simulations."""
         self.robot, self.count = robot, settings.learning.environments
-        self._steps, self._period = settings.physics_steps, 1 / settings.control_rate
+        self._steps, self._period = settings.physics_steps, 1 / settings.state_rate
         model = training_model(robot, self._period / self._steps)
         self.batch = mjbatch.Batch(model, self.count, threads)
         names = "qpos qvel ctrl time xfrc_applied qacc_warmstart qfrc_actuator sensordata"
@@ -107,7 +107,7 @@ class BatchedPhysics:
         applied[ids, FIRST_LINK + links] = np.concatenate([forces, torques], axis=-1)
 
     def step(self, targets: Array, last_targets: Array) -> Mask:
-        """Advance one control period, and return which simulations diverged."""
+        """Advance to the next reading of the state, and return which simulations diverged."""
         field = self._field
         field["ctrl"][:, : targets.shape[1]] = targets + self._lateness * (last_targets - targets)
         field["time"][:] = 1.0

@@ -31,15 +31,18 @@ class PushCurriculum:
         self._height = standing_state(robot).com_position[2]
         self.unit_impulse = robot.mass * np.sqrt(GRAVITY * self._height)
         """The impulse of a push of size 1, in N·s."""
-        self.levels = np.full(SECTORS, settings.first_level)
+        self._bounds = min(settings.first_level, settings.top_level), settings.top_level
+        if settings.impulses:
+            self._bounds = (max(settings.impulses) / self.unit_impulse,) * 2
+        self.levels = np.full(SECTORS, self._bounds[0])
         count = len(hard)
         self._size = np.zeros((count, 3))  # in the heading's axes
         self._force = np.zeros((count, 3))  # in the world's, fixed when the push starts
         self._link, self._kind, self._sector = np.zeros((3, count), dtype=np.intp)
-        self._duration = np.ones(count, dtype=np.intp)  # in control steps
+        self._duration = np.ones(count, dtype=np.intp)  # in readings of the state
         self._rated = np.zeros(count, dtype=bool)
         self.clock = np.zeros(count, dtype=np.intp)
-        """Control steps since each push started. It is negative before."""
+        """Readings of the state since each push started. It is negative before."""
 
     def plan(self, ids: Indices, fresh: Mask) -> Array:
         """Draw the next push for some simulations. Return the heights to drop the `fresh` from."""
@@ -53,7 +56,10 @@ class PushCurriculum:
         near, gentle = draw < settings.near_share, draw > 1 - settings.gentle_share
         size = np.where(near, rng.uniform(*NEAR, count), rng.uniform(0, NEAR[0], count))
         size *= self.levels[sector] * np.where(self._hard[ids], HARDSHIP_RELIEF, 1.0)
-        size = np.where(gentle, rng.uniform(0, GENTLE, count), size) * RELATIVE_SIZE[kind]
+        size = np.where(gentle, rng.uniform(0, GENTLE, count), size)
+        if settings.impulses:
+            size = rng.uniform(*sorted(settings.impulses), count) / self.unit_impulse
+        size *= RELATIVE_SIZE[kind]
 
         index = self._robot.link_index
         shins = rng.choice([index[shin] for shin in self._robot.shins], count)
@@ -69,7 +75,7 @@ class PushCurriculum:
         return np.where(kind == DROP, ceiling * np.sqrt(rng.random(count)), 0.0)
 
     def advance(self, yaw: Array) -> tuple[Indices, Indices, Array]:
-        """Return the simulations, links and forces of the pushes in the coming control step."""
+        """Return the simulations, links and forces of the pushes up to the next reading."""
         starting = np.flatnonzero(self.clock == 0)
         newtons = self.unit_impulse * self._rate / self._duration[starting, None]
         self._force[starting] = rotate(yaw_rotation(yaw[starting]), self._size[starting]) * newtons
@@ -93,5 +99,4 @@ class PushCurriculum:
             self._sector[counted],
             settings.level_step * (~fell[counted] - settings.survival),
         )
-        floor = min(settings.first_level, settings.top_level)
-        np.clip(self.levels, floor, settings.top_level, out=self.levels)
+        np.clip(self.levels, *self._bounds, out=self.levels)

@@ -1,16 +1,57 @@
-"""The reward: stay up, come to rest, and end in the stance.
+"""What every reward is made from, and the one in use unless a run asks for the published one.
 
-The six terms of the published method keep their names. Whatever describes quiet standing fades out
-as the robot gains speed or leaves its stance, so that it never argues against a step.
+It asks the robot to stay up, come to rest, and end in the stance. The published six terms keep
+their names. Whatever describes quiet standing fades out as the robot gains speed or leaves its
+stance, so that it never argues against a step.
 """
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import GRAVITY, Array, heading, length, unrotate, yaw_rotation
-from push_recovery.robot.ground import TOUCHING
+from push_recovery.robot.geometry import (
+    GRAVITY,
+    Array,
+    Mask,
+    heading,
+    length,
+    unrotate,
+    yaw_rotation,
+)
 from push_recovery.robot.state import RobotState, standing_state
 from push_recovery.training.settings import RewardWeights
+
+
+@dataclass(frozen=True)
+class Step:
+    """Every simulation after one control step. The first axis of each array is the simulation."""
+
+    robot: Robot
+    state: RobotState
+    com_height: Array
+    """Above the ground, in m."""
+    feet_down: Mask
+    """(simulations, 2): left, right."""
+    fell: Mask
+    action: Array
+    last_action: Array
+
+
+RewardTerm = Callable[[Step], Array]
+"""Gives one value for each simulation."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """A step's reward."""
+
+    total: Array
+    """At most 1."""
+    terms: dict[str, Array]
+    settled: Array
+    """How nearly each robot rests in its stance, from 0 to 1."""
 
 
 def bell(error: Array, width: float) -> Array:
@@ -29,19 +70,17 @@ class Reward:
     def __init__(self, robot: Robot, weights: RewardWeights) -> None:
         """Take the robot's own height, pendulum time and stance as the units."""
         standing = standing_state(robot)
-        self._robot, self._weights = robot, vars(weights)
+        self._weights = vars(weights)
         self._height = standing.com_position[2]
         self._speed = np.sqrt(GRAVITY * self._height)
         self._sole_gap = np.subtract(*standing.soles.position)
         self._total = sum(abs(weight) for weight in self._weights.values()) or 1.0
 
-    def terms(
-        self, state: RobotState, normal: Array, foot_gaps: Array, action: Array, last_action: Array
-    ) -> tuple[dict[str, Array], Array]:
-        """Return each term, and how nearly each robot rests in its stance, from 0 to 1."""
-        robot, joints, soles = self._robot, state.joints, state.soles
+    def __call__(self, step: Step) -> Score:
+        """Return the weighted mean of the terms. It is never negative, so falling never pays."""
+        robot, state, joints, soles = step.robot, step.state, step.state.joints, step.state.soles
         speed = length(state.com_velocity) / self._speed
-        height = np.einsum("ni,ni->n", state.com_position, normal) / self._height
+        height = step.com_height / self._height
         off_centre = (state.com_position - soles.position.mean(axis=1))[:, :2] / self._height
         turn = yaw_rotation(heading(state.pelvis.rotation))
         sole_gap = unrotate(turn, soles.position[:, 0] - soles.position[:, 1])
@@ -49,35 +88,28 @@ class Reward:
         off_stance = rms(joints.position - robot.stance)
         tilt = np.hypot(*(length(part.rotation[:, 2, :2]) for part in (state.pelvis, state.torso)))
         imbalance = rms(state.sole_wrenches[..., 2] / robot.weight - 0.5)
-        planted = (foot_gaps < TOUCHING).all(axis=1) * bell(length(soles.velocity).sum(axis=1), 0.3)
+        planted = step.feet_down.all(axis=1) * bell(length(soles.velocity).sum(axis=1), 0.3)
         joint_speed = rms(joints.velocity) * self._height / self._speed
         lower, upper = robot.joint_range
-        asked = robot.stance + robot.action_scale * action
+        asked = robot.stance + robot.action_scale * step.action
         beyond_range = np.maximum(0, np.maximum(lower - joints.position, joints.position - upper))
         beyond_range += 0.05 * np.maximum(0, np.maximum(lower - asked, asked - upper))
 
         calm = bell(speed, 0.17)
         settled = calm * bell(misplaced, 0.13)
-        return {
+        centred = settled * bell(length(off_centre), 0.05)
+        terms = {
             "alive": np.ones_like(speed),
             "pose": (bell(tilt, 0.7) + calm * bell(tilt, 0.15)) / 2,
-            "com_position": (
-                bell(height - 1, 0.25)
-                + calm * bell(height - 1, 0.04)
-                + settled * bell(length(off_centre), 0.05)
-            )
-            / 3,
+            "com_position": (bell(height - 1, 0.25) + calm * bell(height - 1, 0.04) + centred) / 3,
             "com_velocity": (2 * np.exp(-2.5 * speed) + settled * bell(speed, 0.04)) / 3,
             "ground_force": settled * bell(imbalance, 0.3),
             "contact": settled * planted,
             "power": -np.abs(joints.effort * joints.velocity).sum(1) / (robot.weight * self._speed),
             "stance": calm * (np.exp(-misplaced / 0.3) + np.exp(-off_stance / 0.15)) / 2,
             "stillness": settled * np.exp(-joint_speed / 0.2),
-            "smoothness": -rms(action - last_action),
+            "smoothness": -rms(step.action - step.last_action),
             "joint_range": -beyond_range.sum(axis=1),
-        }, settled
-
-    def total(self, terms: dict[str, Array]) -> Array:
-        """Return the weighted mean of the terms. It is never negative, so falling never pays."""
+        }
         weighted = sum(self._weights[name] * term for name, term in terms.items())
-        return np.maximum(weighted / self._total, 0.0)
+        return Score(np.maximum(weighted / self._total, 0.0) * ~step.fell, terms, settled)

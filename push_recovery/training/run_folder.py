@@ -37,6 +37,8 @@ class Run:
     robot: Robot
     seed: int
     stages: tuple[Stage, ...]
+    extra_rewards: tuple[str, ...] = ()
+    """The names of the user's own terms."""
 
 
 class RunFolder:

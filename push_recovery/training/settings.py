@@ -4,13 +4,16 @@ Speeds are in units of √(g·h) and lengths in units of h, where h is the heigh
 robot's centre of mass, so that the same settings fit robots of any size.
 """
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
+from push_recovery.files import read_yaml, shipped_folder
+from push_recovery.policy.low_pass import LowPass, state_rate
 from push_recovery.policy.model_file import ControlRate
-from push_recovery.policy.observation import TERMS
-from push_recovery.records import record
+from push_recovery.policy.observation import DEFAULT_OBSERVATION, TERMS
+from push_recovery.records import record, to_plain
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
@@ -27,6 +30,10 @@ class Learning:
     rollout_steps: Count = 24
     actor_layers: tuple[Count, ...] = (150, 50, 25)
     critic_layers: tuple[Count, ...] = (150, 50, 25)
+    mirrored_actor: bool = True
+    """Whether the actor also sees the mirror image, so that each side learns from the other."""
+    privileged_critic: bool = True
+    """Whether the critic also sees the coming push, and what sets its simulation apart."""
     discount: Annotated[float, Field(ge=0, lt=1)] = 0.985
     gae_lambda: Share = 0.92
     max_kl: Schedule = (0.06, 0.03)
@@ -49,6 +56,8 @@ class Learning:
 class Pushes:
     """The push curriculum. A push's size is the change of speed that it gives the whole robot."""
 
+    impulses: tuple[NonNegativeFloat, PositiveFloat] | None = None
+    """A fixed range in N·s, to draw from in place of the curriculum."""
     first_level: PositiveFloat = 0.15
     top_level: PositiveFloat = 2.2
     survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
@@ -112,13 +121,34 @@ class Settings:
     """All of a training run but its robot, seed and length."""
 
     control_rate: ControlRate = 50
+    low_pass: LowPass | None = None
+    """A filter on the observation. It goes into the model, and the node runs it too."""
     physics_steps: Count = 4
-    """MuJoCo steps in each control period."""
-    observation: Annotated[tuple[Literal[*TERMS], ...], Field(min_length=1)] = tuple(TERMS)  # type: ignore[valid-type]
+    """MuJoCo steps from one reading of the state to the next."""
+    observation: Annotated[tuple[Literal[*TERMS], ...], Field(min_length=1)] = DEFAULT_OBSERVATION  # type: ignore[valid-type]
     learning: Learning = Learning()
     pushes: Pushes = Pushes()
     randomisation: Randomisation = Randomisation()
     reward: RewardWeights = RewardWeights()
+    published_reward: bool = False
+    """Whether the published six terms and their constants take the place of `reward`."""
+
+    def __post_init__(self) -> None:
+        """Check that the two rates fit."""
+        state_rate(self.control_rate, self.low_pass)
+
+    @property
+    def state_rate(self) -> int:
+        """How often the state is read, in Hz."""
+        return state_rate(self.control_rate, self.low_pass)
+
+
+def load_settings(config: Path | None = None, preset: Literal["paper"] | None = None) -> Settings:
+    """Return the defaults or a preset, with the changes of a YAML file."""
+    base = (
+        read_yaml(shipped_folder("config") / f"{preset}.yaml", Settings) if preset else Settings()
+    )
+    return read_yaml(config, Settings, to_plain(base)) if config else base
 
 
 def scheduled(schedule: Schedule, progress: float) -> float:

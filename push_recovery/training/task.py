@@ -1,21 +1,26 @@
 """The learning task: a batch of robots, each pushed once an episode."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from push_recovery.errors import UserError
+from push_recovery.policy.low_pass import Filter
 from push_recovery.policy.observation import normalisation, observe, targets_from_action
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, Mask, heading, length, unrotate, yaw_rotation
 from push_recovery.robot.ground import TOUCHING, GroundGauge
-from push_recovery.robot.state import RobotState, standing_state
+from push_recovery.robot.state import Frame, RobotState, standing_state
 from push_recovery.training.physics import BatchedPhysics
+from push_recovery.training.published_reward import PublishedReward
 from push_recovery.training.pushes import PushCurriculum
-from push_recovery.training.reward import Reward
+from push_recovery.training.reward import Reward, RewardTerm, Score, Step
 from push_recovery.training.settings import Settings
 
 START_ERROR = 0.015  # rad, on each joint
 SETTLED_SECONDS = 0.5  # how long an episode goes on, on average, once the robot has settled
+SUNK = 0.5  # of the CoM's height. No robot gets up from there, so the rest of a fall is cut.
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Transition:
     observation: Array
     """The actor's, with noise."""
     privileged: Array
-    """The critic's: the observation without noise, then what only a simulator knows."""
+    """The critic's: the normalised observation without noise, and what only a simulator knows."""
     reward: Array
     terms: dict[str, Array]
     settled: Array
@@ -42,62 +47,91 @@ class Task:
     """Episodes restart on the step after they end, so a cut episode's last state is seen."""
 
     def __init__(
-        self, robot: Robot, settings: Settings, rng: np.random.Generator, threads: int = 0
+        self,
+        robot: Robot,
+        settings: Settings,
+        rng: np.random.Generator,
+        threads: int = 0,
+        extra_rewards: Mapping[str, RewardTerm] | None = None,
     ) -> None:
-        """Build the simulations. The first `step` starts their episodes."""
+        """Build the simulations. `reset` starts their episodes."""
         self.robot, self.settings, self._rng = robot, settings, rng
         self.physics = BatchedPhysics(robot, settings, rng, threads)
         self.pushes = PushCurriculum(
-            robot, settings.pushes, self.physics.hard, settings.control_rate, rng
+            robot, settings.pushes, self.physics.hard, settings.state_rate, rng
         )
-        self.reward = Reward(robot, settings.reward)
+        self._reward = (
+            PublishedReward(robot) if settings.published_reward else Reward(robot, settings.reward)
+        )
+        self._extra_rewards = extra_rewards or {}
         self._gauge, self._standing = GroundGauge(robot), standing_state(robot)
+        self._filter = Filter(settings.low_pass)
         self._centre, self._spread = normalisation(robot, settings.observation)
         count = self.physics.count
         self._bias = np.zeros((count, len(self._centre)))
         self._action = np.zeros((count, len(robot.joints)))
         self._yaw = np.zeros(count)
-        self._ended, self._unfit = np.ones((2, count), dtype=bool)
+
+    def reset(self) -> Transition:
+        """Start a new episode everywhere, from the stance. The push levels stay."""
+        self._ended, self._unfit = np.ones((2, self.physics.count), dtype=bool)
+        return self.step(self._action)
 
     def step(self, action: Array) -> Transition:
         """Apply actions (simulations, joints) for one control period."""
-        robot, rng, rate = self.robot, self._rng, self.settings.control_rate
+        rng, settings, nominal = self._rng, self.settings, self._standing.com_position[2]
         restarted, fresh = self._ended, self._restart()
         last_action, self._action = self._action, np.where(fresh[:, None], 0.0, action)
         last_action[fresh] = 0.0
-        targets = targets_from_action(robot, self._action)
-        self.physics.push(*self.pushes.advance(self._yaw))
-        diverged = self.physics.step(targets, targets_from_action(robot, last_action))
 
         with np.errstate(invalid="ignore", over="ignore"):  # diverged rows are wiped below
-            links, state = self.physics.measure()
+            links, state, observation, diverged = self._simulate(last_action, fresh)
             foot_gaps, body_gap = self._gauge.clearances(links, self.physics.normal)
-            terms, settled = self.reward.terms(
-                state, self.physics.normal, foot_gaps, self._action, last_action
-            )
-            observation = observe(robot, self.settings.observation, state, targets)
-            privileged = self._privileged(observation, state, foot_gaps)
-            self._yaw = heading(state.pelvis.rotation)
-        diverged |= ~np.isfinite(privileged.sum(axis=1) + sum(terms.values()))
-        for values in (privileged, observation, self._yaw, settled, *terms.values()):
-            values[diverged] = 0.0
+            height = np.einsum("ni,ni->n", state.com_position, self.physics.normal)
+            fell = (body_gap < TOUCHING) | (height < SUNK * nominal)
+            feet_down = foot_gaps < TOUCHING
+            step = Step(self.robot, state, height, feet_down, fell, self._action, last_action)
+            privileged = (observation - self._centre) / self._spread
+            if settings.learning.privileged_critic:
+                privileged = self._with_secrets(privileged, foot_gaps / nominal, height / nominal)
+            score = self._reward(step)
+            diverged |= ~np.isfinite(privileged.sum(axis=1) + score.total)
+            score = self._with_extra_rewards(score, step, diverged)
+        scores = score.total, score.settled, *score.terms.values()
+        for values in (privileged, observation, self._yaw, fell, *scores):
+            values[diverged] = 0
 
-        # Below half its height no robot gets up again, and the rest of the fall teaches nothing.
-        sunk = privileged[:, -1] < -0.5
-        fell = ((body_gap < TOUCHING) | sunk) & ~diverged
-        seconds = self.pushes.clock / rate
-        rested = (seconds > 0.8) & (rng.random(len(fell)) * SETTLED_SECONDS * rate < settled)
-        self._ended = fell | diverged | rested | (seconds > self.settings.pushes.max_seconds)
+        seconds = self.pushes.clock / settings.state_rate
+        patience = rng.random(len(fell)) * SETTLED_SECONDS * settings.control_rate
+        rested = (seconds > 0.8) & (patience < score.settled)
+        self._ended = fell | diverged | rested | (seconds > settings.pushes.max_seconds)
         self._unfit = fell | diverged | ~rested
         self.pushes.score(self._ended & ~diverged, fell)
 
         noise = rng.standard_normal(observation.shape, dtype=np.float32) + self._bias
-        observation += self.settings.randomisation.observation_noise * self._spread * noise
-        reward = self.reward.total(terms) * ~fell
-        valid = ~restarted & ~diverged
         return Transition(
-            observation, privileged, reward, terms, settled, fell, self._ended, diverged, valid
+            observation + settings.randomisation.observation_noise * self._spread * noise,
+            privileged,
+            score.total,
+            score.terms,
+            score.settled,
+            fell,
+            self._ended,
+            diverged,
+            valid=~restarted & ~diverged,
         )
+
+    def _simulate(self, last_action: Array, fresh: Mask) -> tuple[Frame, RobotState, Array, Mask]:
+        """Return the links, the state and the observation a period later, and what diverged."""
+        robot, settings, diverged = self.robot, self.settings, np.zeros_like(fresh)
+        targets, late = (targets_from_action(robot, each) for each in (self._action, last_action))
+        for _ in range(settings.state_rate // settings.control_rate):
+            self.physics.push(*self.pushes.advance(self._yaw))
+            diverged |= self.physics.step(targets, late)
+            links, state = self.physics.measure()
+            observation = self._filter(observe(robot, settings.observation, state, targets), fresh)
+            self._yaw, late = heading(state.pelvis.rotation), targets
+        return links, state, observation, diverged
 
     def _restart(self) -> Mask:
         """Begin an episode wherever one ended. Return which robots were put back in the stance."""
@@ -119,17 +153,20 @@ class Task:
         fresh[ids] = True
         return fresh
 
-    def _privileged(self, observation: Array, state: RobotState, foot_gaps: Array) -> Array:
-        """The last value is the CoM's height against the nominal, from −1 on the ground to 0."""
-        height, normal = self._standing.com_position[2], self.physics.normal
-        turn = yaw_rotation(heading(state.pelvis.rotation))
-        return np.column_stack(
-            [
-                (observation - self._centre) / self._spread,
-                self.pushes.preview(),
-                self.physics.traits,
-                10 * unrotate(turn, normal)[:, :2],
-                np.tanh(10 * foot_gaps / height),
-                np.einsum("ni,ni->n", state.com_position, normal) / height - 1,
-            ]
-        )
+    def _with_secrets(self, observation: Array, foot_gaps: Array, height: Array) -> Array:
+        """Add what only the critic may know. Lengths are in units of the nominal CoM height."""
+        slope = unrotate(yaw_rotation(self._yaw), self.physics.normal)[:, :2]
+        secrets = self.pushes.preview(), self.physics.traits, 10 * slope, np.tanh(10 * foot_gaps)
+        return np.column_stack([observation, *secrets, height - 1])
+
+    def _with_extra_rewards(self, score: Score, step: Step, diverged: Mask) -> Score:
+        """Add the user's own terms, once they are seen to be sound."""
+        total, terms = score.total, dict(score.terms)
+        for name, term in self._extra_rewards.items():
+            values = np.array(term(step), dtype=float)
+            if name in terms:
+                raise UserError(f"there is already a reward term '{name}'. Choose another name")
+            if values.shape != total.shape or not np.isfinite(values[~diverged]).all():
+                raise UserError(f"the reward '{name}' must give one finite number a simulation")
+            total, terms[name] = total + values, values
+        return Score(total, terms, score.settled)

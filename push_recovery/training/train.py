@@ -5,8 +5,9 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import torch
@@ -20,20 +21,30 @@ from push_recovery.robot.robot_file import load_robot
 from push_recovery.training import team
 from push_recovery.training.export import export_actor
 from push_recovery.training.learner import Learner
+from push_recovery.training.reward import RewardTerm
 from push_recovery.training.run_folder import Row, Run, RunFolder, Stage
 from push_recovery.training.settings import Settings
 
 CHECKPOINT_SECONDS = 30.0
+FIXED_FOR_A_RUN = (
+    "observation",
+    "published_reward",
+    "learning.actor_layers",
+    "learning.critic_layers",
+    "learning.mirrored_actor",
+    "learning.privileged_critic",
+)
 
 
 def train(
-    out: Path,
+    out: str | Path,
     robot: str | Path | None = None,
     *,
     minutes: float = math.inf,
     samples: float = math.inf,
     seed: int | None = None,
     settings: Settings | None = None,
+    extra_rewards: Mapping[str, RewardTerm] | None = None,
     resume: bool = False,
     device: str = "cpu",
 ) -> Path:
@@ -41,20 +52,24 @@ def train(
 
     Returns the model file. On Ctrl-C it writes everything, then raises `KeyboardInterrupt`.
     Resuming with other `settings` starts a new stage, along which their schedules run afresh.
+    `extra_rewards` are added to the reward, which is 1 at best, and are logged by name.
     """
     if math.isinf(minutes) and math.isinf(samples):
         raise UserError("say how long to train, in minutes or in samples")
     if device == "cuda" and not torch.cuda.is_available():
         raise UserError("this build of torch finds no GPU. Leave out --device cuda")
-    folder = RunFolder(out)
+    folder = RunFolder(Path(out))
     with team.joined(), threadpool_limits(1, "blas"), _deferred_interrupt() as interrupted:
+        extras = tuple(extra_rewards or ())
         if resume:
             run, state, rows = folder.load()
-            run = _continued(run, robot, seed, settings)
+            run = _continued(run, robot, seed, settings, extras)
         else:
             stage = Stage(settings or Settings(), team.size())
-            run, state, rows = Run(load_robot(robot or DEFAULT_ROBOT), seed or 0, (stage,)), {}, []
-        learner = Learner(run.robot, run.stages[-1].settings, run.seed, len(rows), device)
+            run = Run(load_robot(robot or DEFAULT_ROBOT), seed or 0, (stage,), extras)
+            state, rows = {}, []
+        settings = run.stages[-1].settings
+        learner = Learner(run.robot, settings, run.seed, len(rows), device, extra_rewards)
         if resume:
             learner.restore(state)
         elif team.rank() == 0:
@@ -62,30 +77,30 @@ def train(
         run = _learn(learner, run, rows, folder, (minutes * 60, samples), interrupted)
         if team.rank() == 0:
             folder.save(run, learner.state(), rows)
-            last = run.stages[-1].settings
-            history = {"seed": run.seed, "samples": sum(stage.samples for stage in run.stages)}
-            history |= {"stages": to_plain(run)["stages"]}
-            export_actor(
-                learner.actor, folder.model, run.robot, last.observation, last.control_rate, history
-            )
+            history = {key: value for key, value in to_plain(run).items() if key != "robot"}
+            history["samples"] = sum(stage.samples for stage in run.stages)
+            export_actor(learner.actor, folder.model, run.robot, settings, history)
             folder.finish(rows)
     return folder.model
 
 
 def _continued(
-    run: Run, robot: str | Path | None, seed: int | None, settings: Settings | None
+    run: Run,
+    robot: str | Path | None,
+    seed: int | None,
+    settings: Settings | None,
+    extra_rewards: tuple[str, ...],
 ) -> Run:
     """Return the saved run, with a new stage if the settings or the team have changed."""
     if seed not in (None, run.seed) or (robot and load_robot(robot) != run.robot):
         raise UserError(f"this run trains {run.robot.name} with seed {run.seed}; it cannot change")
+    if extra_rewards != run.extra_rewards:
+        raise UserError(f"a resumed run must keep its extra rewards: {list(run.extra_rewards)}")
     last = run.stages[-1]
     stage = Stage(settings or last.settings, team.size())
-    shapes = [
-        (each.observation, each.learning.actor_layers, each.learning.critic_layers)
-        for each in (last.settings, stage.settings)
-    ]
-    if shapes[0] != shapes[1]:
-        raise UserError("a resumed run must keep its `observation` and its layers")
+    for key in FIXED_FOR_A_RUN:
+        if attrgetter(key)(stage.settings) != attrgetter(key)(last.settings):
+            raise UserError(f"a resumed run must keep its `{key}`")
     if (stage.settings, stage.processes) == (last.settings, last.processes):
         return run
     return dataclasses.replace(run, stages=(*run.stages, stage))
@@ -134,7 +149,9 @@ def _learn(
             samples = samples_before + stage.samples
             elapsed = seconds_before + time.monotonic() - started
             rows.append({"seconds": elapsed, "samples": samples, **figures})
-            level = f"weakest direction {figures['weakest_level']:.0f} N·s"
+            level = (
+                f"pushes of {figures['weakest_level']:.0f} N·s, {figures['fall_share']:.0%} falls"
+            )
             bar.set_postfix_str(f"{samples / 1e6:.1f}M samples, {level}", refresh=False)
             if leader:
                 folder.log(rows[-1])
