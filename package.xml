@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>push_recovery</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2.</description>
   <maintainer email="maintainers@example.org">The push_recovery maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -28,6 +28,7 @@
   <!-- mjbatch, onnx and threadpoolctl have no rosdep key: see the extras in setup.py. -->
   <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-defusedxml</exec_depend>
+  <exec_depend>python3-gymnasium-pip</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-mujoco-pip</exec_depend>
@@ -42,8 +43,11 @@
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pip</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-stable-baselines3-pip</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

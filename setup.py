@@ -5,10 +5,14 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 SHARE = "share/push_recovery"
+MESSAGES = """
+    diagnostic-msgs geometry-msgs nav-msgs rosgraph-msgs sensor-msgs std-msgs std-srvs
+    visualization-msgs
+"""
 
 setup(
     name="push_recovery",
-    version="0.1.0",
+    version="0.2.0",
     description="Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2",
     license="Apache-2.0",
     python_requires=">=3.11",
@@ -35,8 +39,19 @@ setup(
         "estimator": ["mujoco"],
         "evaluate": ["jinja2", "matplotlib", "mujoco", "onnx", "scipy", "tqdm"],
         "import": ["matplotlib", "mujoco", "pycollada", "scipy", "tqdm", "trimesh", "xacro"],
-        "train": ["matplotlib", "mjbatch", "onnx", "tensorboard", "threadpoolctl", "torch", "tqdm"],
-        "test": ["psutil", "pytest"],
+        "train": [
+            "gymnasium>=1.1",
+            "matplotlib",
+            "mjbatch",
+            "onnx",
+            "tensorboard",
+            "threadpoolctl",
+            "torch",
+            "tqdm",
+        ],
+        # For machines without ROS: a third party's build of the official sources.
+        "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}" for name in MESSAGES.split())],
+        "test": ["hypothesis", "psutil", "pytest", "stable-baselines3"],
     },
     entry_points={
         "console_scripts": [

@@ -11,6 +11,7 @@ from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.rig import open_rig
 from push_recovery.evaluation.workers import Workers
+from push_recovery.policy.model_file import Model
 from push_recovery.simulation.interface import Start
 
 IMPULSE = 200.0
@@ -18,7 +19,7 @@ IMPULSE = 200.0
 
 def against_bare_gazebo() -> None:
     """Time trials through the nodes, then replay their physics calls with nothing around them."""
-    with open_rig(conditions_for("valkyrie")) as rig:
+    with open_rig(conditions_for(Model("valkyrie"))) as rig:
         simulator, tickets = rig.plant.simulator, rating.tickets(IMPULSE, 1, (0, 2, 4))
         rig.run(tickets[0])  # to let the nodes find each other
         through_ros = bare = steps = 0.0
@@ -45,7 +46,7 @@ def against_bare_gazebo() -> None:
 
 def seconds_for(workers: int) -> float:
     """Return the time for 16 trials, once the workers have started."""
-    with Workers(conditions_for("valkyrie"), workers) as pool:
+    with Workers(conditions_for(Model("valkyrie")), workers) as pool:
         list(pool.run(rating.tickets(IMPULSE, 1, range(workers))))
         began = time.perf_counter()
         list(pool.run(rating.tickets(IMPULSE, 2)))

@@ -11,13 +11,17 @@ import psutil
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.workers import Workers
+from push_recovery.policy.model_file import Model
 
 RUNGS, READINGS = 14, 8
 
 
 def main(trials: str = "2000", simulator: str = "gazebo") -> None:
     """Print each process's resident memory, against its first reading."""
-    conditions, each = conditions_for("valkyrie", simulator), math.ceil(int(trials) / RUNGS / 8)
+    conditions, each = (
+        conditions_for(Model("valkyrie"), simulator),
+        math.ceil(int(trials) / RUNGS / 8),
+    )
     impulses = [rating.rung(conditions.mass_kg, number + 1) for number in range(RUNGS)]
     tickets = [ticket for impulse in impulses for ticket in rating.tickets(impulse, each)]
     first: dict[int, int] = {}

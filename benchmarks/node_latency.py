@@ -18,8 +18,9 @@ from sensor_msgs.msg import JointState
 from push_recovery.nodes import messages
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.outbox import ODOMETRY, Outbox
-from push_recovery.nodes.runtime import child_process, node_command, ros_arguments, ros_context
+from push_recovery.nodes.runtime import node_command, ros_arguments, ros_context
 from push_recovery.policy.model_file import Model
+from push_recovery.processes import child_process
 from push_recovery.robot.state import standing_state
 
 TOPICS = (*ODOMETRY, *messages.WRENCHES)

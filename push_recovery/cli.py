@@ -68,18 +68,29 @@ def build_parser() -> argparse.ArgumentParser:
     add("--resume", action="store_true", help="go on with the run in DIR, up to the new limits")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where the networks learn")
 
-    add = command("evaluate", "run the push protocol through the ROS nodes", simulates=True)
-    add("--impulse", type=IMPULSE, nargs="+", default=[], metavar="N",
-        help="in N·s; without it, climb the rungs to a rating")  # fmt: skip
-    add("--trials", type=int, default=10, metavar="K", help="in each of 8 sectors (default: 10)")
-    add("--seed", type=SEED, metavar="S", help="default: derived from the actor's weights")
+    def trial_command(name: str, summary: str, without_impulse: str) -> Callable[..., object]:
+        add = command(name, summary, simulates=True)
+        add("--impulse", type=IMPULSE, nargs="+", default=[], metavar="N",
+            help=f"in N·s; without it, {without_impulse}")  # fmt: skip
+        add("--trials", type=int, default=10, metavar="K", help="in each sector (default: 10)")
+        add("--seed", type=SEED, metavar="S", help="default: derived from the actor's weights")
+        add("--workers", type=within(int, 1, 256), metavar="W", help="default: one for each core")
+        add("--json", type=Path, metavar="FILE", help="write the trials here")
+        add("--report", type=Path, metavar="FILE", help="write an HTML report here")
+        return add
+
+    add = trial_command(
+        "evaluate", "run the push protocol through the ROS nodes", "climb the rungs to a rating"
+    )
     add("--scenario", default="nominal", metavar="NAME")
     add("--height", type=within(float, 0, 10), metavar="M", help="of the scenario `drop`")
-    add("--workers", type=within(int, 1, 256), metavar="W", help="default: one for each core")
-    add("--json", type=Path, metavar="FILE", help="write the trials here")
-    add("--report", type=Path, metavar="FILE", help="write an HTML report here")
     add("--require", type=IMPULSE, metavar="N", help="exit with 1 unless the model holds N")
     add("--store", action="store_true", help="store the rating in the model file")
+
+    add = trial_command(
+        "analyze", "label each recovery's strategy, and fit minimum jerk", "25 up to the rating"
+    )
+    add("--trajectories", type=Path, metavar="DIR", help="write each trial's motion here")
 
     add = command("report", "compare models, simulators and scenarios on one HTML page")
     add("results", type=Path, nargs="+", metavar="RESULTS", help="files from evaluate --json")

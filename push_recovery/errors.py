@@ -5,9 +5,32 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
+EXTRAS = {
+    "train": "mjbatch tensorboard threadpoolctl torch gymnasium",
+    "import": "collada trimesh xacro",
+    "estimator": "mujoco",
+    "evaluate": "PIL jinja2 matplotlib onnx scipy tqdm",
+}
+"""The modules that each of setup.py's extras is the first to bring."""
+
 
 class UserError(Exception):
     """A failure that the user can mend. The message names the cause and the cure."""
+
+
+def missing_module(error: ImportError) -> UserError:
+    """Say which interpreter lacks a module, and how to get it."""
+    name = (error.name or "").partition(".")[0]
+    extra = next((extra for extra, modules in EXTRAS.items() if name in modules.split()), None)
+    pip = f"{sys.executable} -m pip install"
+    if name == "rclpy" or name.endswith(("_msgs", "_srvs", "_interfaces")):
+        cure = f"Source your ROS 2 setup file or, without ROS, run `{pip} '.[ros]'`"
+    else:
+        cure = f"Run `{pip} '.[{extra}]'`" if extra else f"Run `{pip} .`"
+    return UserError(
+        f"{sys.executable} cannot import {error.name}. {cure} in push_recovery's source folder, "
+        "or run this through ./run"
+    )
 
 
 def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
@@ -28,11 +51,7 @@ def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:
-        print(
-            f"error: {sys.executable} cannot import {error.name}. Install it for that "
-            "interpreter, or run this through ./run",
-            file=sys.stderr,
-        )
+        print(f"error: {missing_module(error)}", file=sys.stderr)
     except Exception:
         if not signals:
             raise

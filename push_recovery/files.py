@@ -87,6 +87,15 @@ def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
         raise UserError(f"cannot write {path}: {error.strerror}") from None
 
 
+def make_folder(path: Path) -> None:
+    """Make a folder to write in, unless it is there."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise UserError(f"cannot write in the folder {path}: {error.strerror}") from None
+
+
 def write_atomically(path: Path, content: bytes | str) -> None:
     """Replace a file, so that a crash or a full disk leaves the old one whole."""
     path = path.resolve()  # so that a link stays a link

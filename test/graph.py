@@ -15,7 +15,8 @@ from std_srvs.srv import Trigger
 
 from push_recovery.nodes import messages
 from push_recovery.nodes.outbox import ODOMETRY
-from push_recovery.nodes.runtime import child_process, node_command, ros_arguments
+from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.processes import child_process
 from push_recovery.robot.geometry import GRAVITY, UP
 from push_recovery.robot.state import Frame, ImuReading, standing_state
 

@@ -7,9 +7,7 @@ import time
 import psutil
 
 from push_recovery.evaluation.scenarios import scenario_named
-from push_recovery.policy.controller import Controller
-from push_recovery.simulation.interface import open_simulator
-from push_recovery.simulation.plant import Plant
+from push_recovery.simulation.closed_loop import ClosedLoop
 
 COMMAND = [sys.executable, "-m", "push_recovery.cli"]
 
@@ -57,26 +55,10 @@ def ended(processes):
     return all(map(gone, processes))
 
 
-class DirectLoop:
-    """The controller wired straight to a plant. `sense` may stand between them."""
+class DirectLoop(ClosedLoop):
+    """A closed loop under one of the protocol's scenarios."""
 
     def __init__(self, model, simulator="mujoco", scenario="nominal"):
         chosen = scenario_named(scenario)
         world = chosen.world(model.robot, model.info.state_rate)
-        self.plant = Plant(open_simulator(simulator, world), delay=chosen.delay)
-        self.controller = Controller(model)
-
-    def reset(self, start, rng):
-        self.plant.reset(start)
-        self.controller.reset()
-        self.controller.enable(ramp=False)
-
-    def sense(self):
-        return self.plant.state
-
-    def cycle(self):
-        plant, state = self.plant, self.sense()
-        measured = dict(zip(plant.robot.joint_names, state.joints.position, strict=True))
-        targets = self.controller.update(state, measured)
-        plant.command(list(targets), list(targets.values()), plant.now)
-        plant.advance(plant.now + plant.world.sensor_steps)
+        super().__init__(model, simulator, world, chosen.delay)

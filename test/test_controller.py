@@ -10,6 +10,7 @@ from push_recovery.evaluation.results import Ticket
 from push_recovery.evaluation.trial import run_trial
 from push_recovery.policy.cadence import Cadence
 from push_recovery.policy.controller import Controller, Mode
+from push_recovery.policy.model_file import Model
 from push_recovery.robot.state import JointState, standing_state
 from push_recovery.simulation.interface import Start
 
@@ -72,7 +73,9 @@ def test_no_state_however_wild_gives_a_target_out_of_range(model, standing):
 
 def test_free_fall_is_not_taken_for_being_lifted(model):
     loop = DirectLoop(model, scenario="drop")
-    run_trial(loop, conditions_for("valkyrie", "mujoco", "drop", height=0.3), Ticket(0, 0, 0))
+    run_trial(
+        loop, conditions_for(Model("valkyrie"), "mujoco", "drop", height=0.3), Ticket(0, 0, 0)
+    )
     assert loop.controller.cause == "enabled"
 
 

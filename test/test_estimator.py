@@ -7,6 +7,7 @@ from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.results import Ticket
 from push_recovery.evaluation.trial import run_trial
 from push_recovery.policy.estimator import Estimator
+from push_recovery.policy.model_file import Model
 from push_recovery.simulation.sensors import Imu, SensorErrors
 
 from support import DirectLoop
@@ -39,7 +40,7 @@ class EstimatingLoop(DirectLoop):
 def test_the_estimate_follows_the_truth(model, scenario, impulse, foot_sensors):
     loop = EstimatingLoop(model, scenario, foot_sensors)
     conditions = conditions_for(
-        "valkyrie", "mujoco", scenario, 1, 0.3 if scenario == "drop" else None
+        Model("valkyrie"), "mujoco", scenario, 1, 0.3 if scenario == "drop" else None
     )
     assert run_trial(loop, conditions, Ticket(impulse, 1, 0)).trial.outcome == "recovered"
     speeds = [np.linalg.norm(true.com_velocity) for true, _ in loop.pairs]

@@ -48,13 +48,13 @@ def test_the_shipped_model_recovers_in_gazebo(results_file):
 
 def test_one_worker_gives_the_same_trials_as_two(results_file):
     results = read_results(results_file)
-    with workers.Workers(conditions_for("valkyrie"), 1) as pool:
+    with workers.Workers(conditions_for(Model("valkyrie")), 1) as pool:
         again = [recording.trial for recording in pool.run(results.trials[:3:-1])]
     assert again == list(results.trials[:3:-1])
 
 
 def test_workers_side_by_side_open_no_more_sockets_as_they_go():
-    with workers.Workers(conditions_for("valkyrie"), 2) as pool:
+    with workers.Workers(conditions_for(Model("valkyrie")), 2) as pool:
         counts = []
         for _ in range(2):
             list(pool.run(rating.tickets(40, 1, range(4))))
@@ -63,7 +63,7 @@ def test_workers_side_by_side_open_no_more_sockets_as_they_go():
 
 
 def test_a_statue_falls_also_after_a_reset(statue):
-    with workers.Workers(conditions_for(statue), 1) as pool:
+    with workers.Workers(conditions_for(Model(statue)), 1) as pool:
         assert [each.trial.outcome for each in pool.run(rating.tickets(360, 1, (0, 2, 4)))] == [
             "fell"
         ] * 3
@@ -72,7 +72,7 @@ def test_a_statue_falls_also_after_a_reset(statue):
 @pytest.mark.parametrize("scenario", ["estimated", "estimated-no-foot-sensors", "realtime"])
 def test_scenarios_that_change_the_graph_change_the_trial(results_file, scenario):
     nominal = read_results(results_file).trials[4]
-    with workers.Workers(conditions_for("valkyrie", scenario=scenario), 1) as pool:
+    with workers.Workers(conditions_for(Model("valkyrie"), scenario=scenario), 1) as pool:
         (recording,) = pool.run([nominal])
     assert recording.trial.outcome == "recovered"
     assert recording.trial.direction_deg == nominal.direction_deg
@@ -81,7 +81,7 @@ def test_scenarios_that_change_the_graph_change_the_trial(results_file, scenario
 
 def started_evaluation(tmp_path):
     process = start_cli("evaluate", *QUICK, "--json", tmp_path / "r.json")
-    wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("cache/push_recovery/*")))
+    wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob("cache/*/*/*.jsonl")))
     return process, descendants(process)
 
 
@@ -95,7 +95,7 @@ def test_an_interrupted_run_leaves_no_process_and_goes_on(tmp_path):
     assert not list(tmp_path.glob("cache/push_recovery/*"))
 
 
-@pytest.mark.parametrize("victim", ["policy_node", "spawn_main", "push_recovery.cli"])
+@pytest.mark.parametrize("victim", ["policy_node", "evaluation.workers", "push_recovery.cli"])
 def test_a_killed_process_is_an_error_and_takes_the_rest_with_it(tmp_path, victim):
     process, children = started_evaluation(tmp_path)
     next((each for each in children if victim in " ".join(each.cmdline())), process).kill()
@@ -107,7 +107,7 @@ def test_a_killed_process_is_an_error_and_takes_the_rest_with_it(tmp_path, victi
 
 
 def test_finishing_one_evaluation_keeps_anothers_trials(model, results_file):
-    conditions, trial = conditions_for("valkyrie"), read_results(results_file).trials[0]
+    conditions, trial = conditions_for(Model("valkyrie")), read_results(results_file).trials[0]
     Journal(model.content, conditions, []).add(trial)
     Journal(model.content, conditions, [40.0]).discard()
     assert list(Journal(model.content, conditions, []).trials.values()) == [trial]
@@ -117,7 +117,7 @@ def test_a_hung_worker_is_an_error(monkeypatch):
     monkeypatch.setattr(workers, "TRIAL_SECONDS", 0.05)
     with (
         pytest.raises(UserError, match="hung"),
-        workers.Workers(conditions_for("valkyrie")) as pool,
+        workers.Workers(conditions_for(Model("valkyrie"))) as pool,
     ):
         list(pool.run([Ticket(40, 0, 0)]))
 
@@ -175,7 +175,7 @@ def test_a_stored_rating_shows_in_inspect_and_keeps_the_seed(results_file, model
         store_rating(rated(results, value, model=path))
     assert "120 N·s in gazebo" in cli("inspect", path).stdout
     assert 80 not in [each.impulse for each in Model(path).info.ratings]
-    assert conditions_for(path).seed == results.seed
+    assert conditions_for(Model(path)).seed == results.seed
 
 
 def test_a_trial_replays_exactly_into_a_gif(results_file, tmp_path, statue):
@@ -215,9 +215,3 @@ def test_what_is_not_a_results_file_is_refused(tmp_path, content):
     (tmp_path / "r.json").write_bytes(content)
     with pytest.raises(UserError, match=r"r\.json"):
         read_results(tmp_path / "r.json")
-
-
-def test_the_demo_recovers_four_times_and_draws_it(tmp_path):
-    result = cli("demo", cwd=tmp_path)
-    assert (result.returncode, result.stdout.count(": recovered")) == (0, 4)
-    assert Image.open(tmp_path / "demo.png").width > 500

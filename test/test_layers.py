@@ -6,8 +6,8 @@ from pathlib import Path
 import push_recovery
 
 LAYERS = [
-    "robot", "policy", "simulation", "training", "importing", "nodes", "evaluation", "report",
-    "commands",
+    "robot", "policy", "simulation", "training", "importing", "nodes", "evaluation", "analysis",
+    "report", "commands",
 ]  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.judge import Judge
 from push_recovery.evaluation.results import Ticket, Trial
 from push_recovery.evaluation.trial import run_trial
+from push_recovery.policy.model_file import Model
 from push_recovery.robot.geometry import GRAVITY, UP, Pose, heading
 from push_recovery.robot.state import standing_state
 from push_recovery.simulation.interface import Load, Start
@@ -172,7 +173,7 @@ def test_plain_drive(model):
 
 
 def recorded(model, scenario, impulse=40.0, number=0):
-    conditions = conditions_for("valkyrie", scenario=scenario, seed=3)
+    conditions = conditions_for(Model("valkyrie"), scenario=scenario, seed=3)
     return run_trial(
         DirectLoop(model, "gazebo", scenario), conditions, Ticket(impulse, 2, number), True
     )

@@ -16,7 +16,8 @@ SIDES = (0, 2, 4, 6)  # the sectors forward, left, back and right
 
 def run(model: str, simulator: str, impulse: float | None, picture: Path) -> int:
     """Run four of the protocol's trials. Fail unless the robot recovers from them all."""
-    conditions, loaded = conditions_for(model, simulator), Model(model)
+    loaded = Model(model)
+    conditions = conditions_for(loaded, simulator)
     check_writable(picture, keep=[loaded.path])
     impulse = rating.rung(conditions.mass_kg, RUNG) if impulse is None else impulse
     print(f"Pushing {conditions.robot} from four sides in {simulator}", flush=True)

@@ -7,7 +7,7 @@ from typing import Any
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import evaluate, store_rating
-from push_recovery.evaluation.summary import verdict
+from push_recovery.evaluation.summary import survival_line, verdict
 from push_recovery.files import check_writable
 from push_recovery.policy.model_file import Model
 
@@ -21,7 +21,8 @@ def run(
     **options: Any,
 ) -> int:
     """Evaluate, print the verdict, and write what was asked for."""
-    path = Model(model).path
+    loaded = Model(model)
+    path = loaded.path
     if report:
         check_writable(report, keep=[path, options["json"] or path])
     if store:
@@ -33,13 +34,15 @@ def run(
             "leave out --impulse, --trials and the scenario `drop`"
         )
     needed = math.inf if require is None or store else require
-    results = evaluate(model, impulse, enough=needed, **options)
+    results = evaluate(loaded, impulse, enough=needed, **options)
 
     print(f"In {results.simulator} ({results.scenario}), {model} {verdict(results)}")
     if results.sector_limits:
         print(
             "Each sector holds:", ", ".join(f"{k} {v:g}" for k, v in results.sector_limits.items())
         )
+    if any(trial.impulse for trial in results.trials):
+        print(survival_line(results))
     if store:
         store_rating(results)
     if report:

@@ -1,5 +1,6 @@
 """`push-recovery replay`."""
 
+import dataclasses
 from pathlib import Path
 
 from push_recovery.errors import UserError
@@ -20,9 +21,9 @@ def run(results: Path, trial: int, gif: Path | None, model: str | None) -> None:
     if gif:
         check_writable(gif, keep=[results, loaded.path])
     recorded = evaluation.trials[trial]
-    (recording,) = replay(evaluation, [recorded], model)
+    (recording,) = replay(evaluation, [recorded], loaded)
     print(trial_line(recording.trial))
-    if recording.trial != recorded:
+    if recording.trial != dataclasses.replace(recorded, strategy=None):
         print(f"That is not exactly what was recorded: {trial_line(recorded)}")
     if gif:
         write_atomically(gif, animation(loaded.robot, recording))

@@ -3,8 +3,9 @@
 import contextlib
 import os
 
-from push_recovery.nodes.runtime import child_process, node_command, ros_arguments
+from push_recovery.nodes.runtime import node_command, ros_arguments
 from push_recovery.policy.model_file import Model
+from push_recovery.processes import child_process
 
 
 def run(model: str, simulator: str, gui: bool, namespace: str) -> int:

@@ -4,7 +4,8 @@ import dataclasses
 import hashlib
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
@@ -31,7 +32,7 @@ def weights_digest(model: Model) -> str:
 
 
 def conditions_for(
-    name: str | Path,
+    model: Model,
     simulator: str = "gazebo",
     scenario: str = "nominal",
     seed: int | None = None,
@@ -41,10 +42,9 @@ def conditions_for(
     dropped = not scenario_named(scenario).pushes
     if height is not None and not dropped:
         raise UserError("a height is only for the scenario `drop`")
-    model = Model(name)
     weights = weights_digest(model)
     fields = {
-        "model": str(Path(name).absolute() if Path(name).is_file() else name),
+        "model": model.name,
         "weights": weights,
         "robot": model.robot.name,
         "mass_kg": round(model.robot.mass, 4),
@@ -56,8 +56,49 @@ def conditions_for(
     return parse(Conditions, fields, "cannot evaluate")
 
 
+def check_request(impulses: Sequence[float], trials: int) -> None:
+    """Refuse impulses and numbers of trials that are out of range."""
+    if not 1 <= trials <= MAX_TRIALS:
+        raise UserError(f"the trials a sector must be from 1 to {MAX_TRIALS}, not {trials}")
+    for impulse in impulses:
+        parse(Ticket, {"impulse": impulse, "sector": 0, "number": 0}, "cannot evaluate")
+
+
+@contextmanager
+def trial_runner(
+    conditions: Conditions,
+    journal: Journal,
+    workers: int | None,
+    keep: Callable[[Recording], None] | None = None,
+) -> Iterator[Callable[[list[Ticket]], list[Trial]]]:
+    """Yield a function that runs one rung and prints its line. `keep` is shown each motion."""
+
+    def run(tickets: list[Ticket]) -> list[Trial]:
+        left = [ticket for ticket in tickets if ticket.key not in journal.trials]
+        recordings, label = pool.run(left, record=bool(keep)), f"{tickets[0].impulse:g} N·s"
+        for recording in tqdm(recordings, label, len(left), leave=False, disable=None):
+            if keep:
+                keep(recording)
+            journal.add(recording.trial)
+        done = [journal.trials[ticket.key] for ticket in tickets]
+        print(rung_line(done), flush=True)
+        return done
+
+    if journal.trials:
+        print(f"Going on from {len(journal.trials)} finished trials", file=sys.stderr)
+    try:
+        with Workers(conditions, workers) as pool:
+            yield run
+    except (KeyboardInterrupt, UserError):
+        if journal.trials:
+            print(f"{len(journal.trials)} trials are kept: run it again to go on", file=sys.stderr)
+        else:
+            journal.discard()
+        raise
+
+
 def evaluate(
-    model: str | Path = DEFAULT_ROBOT,
+    model: Model | str | Path = DEFAULT_ROBOT,
     impulses: Sequence[float] = (),
     *,
     trials: int = rating.TRIALS,
@@ -67,66 +108,44 @@ def evaluate(
     height: float | None = None,
     workers: int | None = None,
     enough: float = math.inf,
-    json: Path | None = None,
+    json: str | Path | None = None,
 ) -> Results:
     """Run `trials` trials a sector at each impulse, in N·s, or without impulses climb the rungs.
 
     A climb stops early, and gives no rating, once the model is seen to hold `enough`.
     If it is cut short, the same call goes on from the trials that it had finished.
     """
+    model = model if isinstance(model, Model) else Model(model)
     conditions = conditions_for(model, simulator, scenario, seed, height)
-    if not 1 <= trials <= MAX_TRIALS:
-        raise UserError(f"the trials a sector must be from 1 to {MAX_TRIALS}, not {trials}")
+    check_request(impulses, trials)
     if not scenario_named(scenario).pushes:
         if any(impulses):
             raise UserError("the scenario `drop` has no push, so it takes no impulse")
         impulses = [0.0]
-    for impulse in impulses:
-        parse(Ticket, {"impulse": impulse, "sector": 0, "number": 0}, "cannot evaluate")
-    loaded = Model(model)
     if json:
-        check_writable(json, keep=[loaded.path])
-    journal = Journal(loaded.content, conditions, impulses)
-    if journal.trials:
-        print(f"Going on from {len(journal.trials)} finished trials", file=sys.stderr)
-
-    with Workers(conditions, workers) as pool:
-
-        def run(tickets: list[Ticket]) -> list[Trial]:
-            left = [ticket for ticket in tickets if ticket.key not in journal.trials]
-            label = f"{tickets[0].impulse:g} N·s"
-            for recording in tqdm(pool.run(left), label, len(left), leave=False, disable=None):
-                journal.add(recording.trial)
-            done = [journal.trials[ticket.key] for ticket in tickets]
-            print(rung_line(done), flush=True)
-            return done
-
-        try:
-            if impulses:
-                done = [
-                    t for each in sorted({*impulses}) for t in run(rating.tickets(each, trials))
-                ]
-            else:
-                done = rating.climb(conditions.mass_kg, trials, run, enough)
-        except (KeyboardInterrupt, UserError):
-            print(f"{len(journal.trials)} trials are kept: run it again to go on", file=sys.stderr)
-            raise
+        check_writable(Path(json), keep=[model.path])
+    journal = Journal(model.content, conditions, impulses)
+    with trial_runner(conditions, journal, workers) as run:
+        if impulses:
+            done = [t for each in sorted({*impulses}) for t in run(rating.tickets(each, trials))]
+        else:
+            done = rating.climb(conditions.mass_kg, trials, run, enough)
     results = Results(**vars(conditions), rating=None, sector_limits=None, trials=tuple(done))
     held = rating.held(conditions.mass_kg, done)
     if not impulses and held < enough:
         limits = {name: rating.held(conditions.mass_kg, done, i) for i, name in enumerate(SECTORS)}
         results = dataclasses.replace(results, rating=held, sector_limits=limits)
     if json:
-        results.write(json)
+        results.write(Path(json))
     journal.discard()
     return results
 
 
-def replay(results: Results, trials: Sequence[Trial], model: str | None = None) -> list[Recording]:
+def replay(results: Results, trials: Sequence[Trial], model: Model) -> list[Recording]:
     """Run these trials again, and record their motion. In lockstep they come out the same."""
     fields = {field.name: getattr(results, field.name) for field in dataclasses.fields(Conditions)}
-    conditions = Conditions(**fields | {"model": model or results.model})
-    if weights_digest(Model(conditions.model)) != results.weights:
+    conditions = Conditions(**fields | {"model": model.name})
+    if weights_digest(model) != results.weights:
         raise UserError(f"{conditions.model} is not the model that these results were made with")
     with Workers(conditions) as pool:
         recordings = {each.trial.key: each for each in pool.run(trials, record=True)}

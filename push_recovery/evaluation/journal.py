@@ -3,25 +3,37 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.results import Conditions, Trial
+from push_recovery.evaluation.results import Conditions, Ticket, Trial
 from push_recovery.records import parse, to_plain
 
 
 class Journal:
-    """One line for each trial, in a cache file that is named after the model and the conditions."""
+    """One line for each trial, in a cache folder named after the model and the conditions."""
 
     def __init__(
-        self, model_content: bytes, conditions: Conditions, impulses: Sequence[float]
+        self,
+        model_content: bytes,
+        conditions: Conditions,
+        impulses: Sequence[float],
+        with_files: bool = False,
     ) -> None:
-        """Read what an earlier run of the same evaluation has left. Others keep their own."""
+        """Read what an earlier run of the same evaluation has left. Others keep their own.
+
+        `with_files`, a trial counts as finished only if its `file` is there too.
+        """
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
-        request = to_plain(conditions) | {"model": None, "impulses": sorted(impulses)}
+        request = to_plain(conditions) | {
+            "model": None,
+            "impulses": sorted(impulses),
+            "files": with_files,
+        }
         identity = model_content + json.dumps(request).encode()
-        self.path = cache / f"{hashlib.sha256(identity).hexdigest()[:16]}.jsonl"
+        self.path = cache / hashlib.sha256(identity).hexdigest()[:16] / "trials.jsonl"
         self.trials: dict[tuple[float, int, int], Trial] = {}
         self._append("")
         for line in self.path.read_bytes().splitlines():
@@ -29,7 +41,12 @@ class Journal:
                 trial = parse(Trial, json.loads(line), self.path)
             except (ValueError, UserError):
                 continue  # cut off by a kill or a full disk, so that trial is run again
-            self.trials[trial.key] = trial
+            if not with_files or self.file(trial).exists():
+                self.trials[trial.key] = trial
+
+    def file(self, ticket: Ticket) -> Path:
+        """Return where more may be kept of a trial."""
+        return self.path.with_name("_".join(map(str, ticket.key)))
 
     def add(self, trial: Trial) -> None:
         """Keep a trial."""
@@ -48,5 +65,5 @@ class Journal:
             ) from None
 
     def discard(self) -> None:
-        """Delete the file, once the results are safe."""
-        self.path.unlink(missing_ok=True)
+        """Delete it all, once the results are safe."""
+        shutil.rmtree(self.path.parent, ignore_errors=True)

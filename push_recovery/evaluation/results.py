@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -19,6 +19,8 @@ SECTORS = (
 )  # fmt: skip
 
 Outcome = Literal["recovered", "fell", "unsettled", "braced"]
+Strategy = Literal["ankle", "hip", "toe", "step"]
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 
 @record
@@ -50,6 +52,31 @@ class Trial(Ticket):
     """From the push until the robot came to rest, if it did."""
     peak_torque_ratio: float
     peak_speed_ratio: float
+    strategy: Strategy | None = None
+    """Of a recovery, from `analyze`."""
+
+
+@record
+class Fit:
+    """R² of the minimum-jerk model and of its baseline, on trials that neither was fitted to."""
+
+    trials: int
+    x: float
+    z: float
+    baseline_x: float
+    baseline_z: float
+
+
+@record
+class Analysis:
+    """What `analyze` adds to an evaluation."""
+
+    no_step_limits: Annotated[tuple[float, ...], Field(min_length=1)]
+    """The capture-point limit in N·s, at equal angles from forward, turning left."""
+    duration: tuple[float, float] | None
+    """Of the minimum-jerk path: s, plus s for each metre. None without two recoveries."""
+    fits: dict[str, Fit]
+    """For `all` recoveries, and for each strategy."""
 
 
 @record
@@ -78,6 +105,7 @@ class Results(Conditions):
     sector_limits: dict[str, float] | None
     """The same for each sector on its own."""
     trials: Annotated[tuple[Trial, ...], Field(min_length=1)]
+    analysis: Analysis | None = None
     format: int = FORMAT
 
     def write(self, path: Path) -> None:
@@ -85,10 +113,10 @@ class Results(Conditions):
         write_atomically(path, json.dumps(to_plain(self), indent=1) + "\n")
 
 
-def read_results(path: Path) -> Results:
+def read_results(path: str | Path) -> Results:
     """Read a file that `Results.write` wrote."""
     try:
-        data = json.loads(read_bytes(path, MAX_BYTES))
+        data = json.loads(read_bytes(Path(path), MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not a results file from `evaluate --json`: {error}") from None
     if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:

@@ -14,8 +14,9 @@ from push_recovery.evaluation.results import Conditions, Ticket
 from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.evaluation.trial import Recording, run_trial
 from push_recovery.nodes.gazebo_bridge import Bridge
-from push_recovery.nodes.runtime import child_process, node_command, ros_arguments, ros_context
+from push_recovery.nodes.runtime import node_command, ros_arguments, ros_context
 from push_recovery.policy.model_file import Model
+from push_recovery.processes import child_process
 from push_recovery.simulation.interface import PHYSICS_RATE, Start, open_simulator
 from push_recovery.simulation.plant import Plant
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.results import SECTORS, Results, Trial
+from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results, Trial
 
 
 def rung_line(trials: Sequence[Trial]) -> str:
@@ -54,3 +54,40 @@ def verdict(results: Results) -> str:
         outcomes = (f"{'passes' if rating.passes(t) else 'fails'} {i:g}" for i, t in rungs.items())
         text = f"{', '.join(outcomes)} N·s"
     return text if by_protocol(results) else f"{text}, on fewer trials than the protocol asks"
+
+
+def survival_line(results: Results) -> str:
+    """Return the measure that papers use, which one lucky trial is enough for."""
+    upright = [each for each in results.trials if each.outcome in ("recovered", "unsettled")]
+    sagittal, lateral = (
+        max((each.impulse for each in upright if each.sector in sectors), default=0)
+        for sectors in ((0, 4), (2, 6))
+    )
+    return f"Largest push survived at least once: {sagittal:g} N·s sagittal, {lateral:g} sideways"
+
+
+def strategy_line(results: Results, strategy: str) -> str:
+    """Return how often a strategy occurs, and at which impulses."""
+    impulses = [trial.impulse for trial in results.trials if trial.strategy == strategy]
+    if not impulses:
+        return "never"
+    return f"{len(impulses)} recoveries, from {min(impulses):g} to {max(impulses):g} N·s"
+
+
+def analysis_lines(results: Results) -> list[str]:
+    """Return the findings of `analyze`."""
+    analysis = results.analysis
+    assert analysis
+    quarters = analysis.no_step_limits[:: len(analysis.no_step_limits) // 4]
+    lines = [
+        survival_line(results),
+        "Capture-point limit: {:.0f} N·s forward, {:.0f} left, {:.0f} back".format(*quarters),
+        *(f"{name:>6}: {strategy_line(results, name)}" for name in STRATEGIES),
+    ]
+    if analysis.duration:
+        lines.append("Minimum jerk, lasting {:.2f} s {:+.2f} s/m:".format(*analysis.duration))
+    return lines + [
+        f"{name:>6}: R² {fit.x:.2f} in x and {fit.z:.2f} in z, where a straight line has "
+        f"{fit.baseline_x:.2f} and {fit.baseline_z:.2f} ({fit.trials} held-out trials)"
+        for name, fit in analysis.fits.items()
+    ]

@@ -9,9 +9,9 @@ import numpy as np
 from push_recovery.evaluation.judge import Judge
 from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Ticket, Trial
 from push_recovery.evaluation.scenarios import scenario_named
-from push_recovery.robot.geometry import Array, Mask, heading, length, yaw_rotation
+from push_recovery.robot.geometry import Array, Mask, length
 from push_recovery.robot.state import Frame, RobotState, standing_state
-from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start
+from push_recovery.simulation.interface import PHYSICS_RATE, Start
 from push_recovery.simulation.plant import Plant
 
 START_ERROR = 0.01  # rad
@@ -27,7 +27,7 @@ class Loop(Protocol):
     def reset(self, start: Start, rng: np.random.Generator) -> None:
         """Start the plant and the policy again."""
 
-    def cycle(self) -> None:
+    def cycle(self) -> object:
         """Run one control period."""
 
 
@@ -64,7 +64,7 @@ def run_trial(
     # The ground's slope is fixed, so its direction is made random by turning the robot.
     yaw = rng.uniform(-np.pi, np.pi) * bool(scenario.slope)
     pushed = {"pelvis": robot.pelvis, "torso": robot.torso, "shin": robot.shins[rng.integers(2)]}
-    link = robot.links[robot.link_index[pushed[scenario.lands_on]]]
+    link = pushed[scenario.lands_on]
 
     loop.reset(Start.upright(plant.world, angles, yaw, conditions.height_m), rng)
     period = plant.world.sensor_steps
@@ -79,13 +79,6 @@ def run_trial(
             )
         loop.cycle()
 
-    def push(direction: float, step: int) -> None:
-        along = yaw_rotation(heading(plant.state.pelvis.rotation) + np.radians(direction))[:, 0]
-        load = Load(
-            link.name, np.array(link.push_point), along * ticket.impulse / scenario.duration
-        )
-        plant.push(load, scenario.duration, step / PHYSICS_RATE)
-
     judge = Judge(plant.state, standing_state(robot).com_position[2], plant.world.normal)
     while plant.now + period <= first_push:
         cycle()
@@ -97,7 +90,7 @@ def run_trial(
     for direction in directions[: scenario.pushes]:
         if outcome in (None, "recovered"):
             step = max(first_push, plant.now)
-            push(direction, step)
+            plant.shove(link, ticket.impulse, direction, scenario.duration, step / PHYSICS_RATE)
             outcome = _watch(cycle, plant, judge, step, scenario.duration)
 
     assert outcome

@@ -20,15 +20,9 @@ from push_recovery.nodes import messages
 from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS, BridgeTopics, Sensors
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.extra_topics import ExtraTopics
-from push_recovery.nodes.runtime import (
-    ERROR,
-    OK,
-    WARN,
-    Health,
-    child_process,
-    read_parameters,
-)
+from push_recovery.nodes.runtime import ERROR, OK, WARN, Health, read_parameters
 from push_recovery.policy.model_file import Model
+from push_recovery.processes import child_process
 from push_recovery.records import record
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant

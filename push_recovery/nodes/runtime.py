@@ -1,11 +1,7 @@
-"""What every node needs: parameters, diagnostics, a ROS context, and starting one as a child."""
+"""What every node needs: parameters, diagnostics, a ROS context, and its command line."""
 
-import ctypes
 import json
 import math
-import signal
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,12 +14,12 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from push_recovery.errors import UserError
+from push_recovery.processes import python_command
 from push_recovery.records import parse
 
 T = TypeVar("T")
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
-PR_SET_PDEATHSIG = 1
 
 
 def read_parameters(node: Node, cls: type[T]) -> T:
@@ -99,26 +95,6 @@ def ros_arguments(parameters: dict[str, Any], namespace: str = "/") -> list[str]
     return arguments
 
 
-def end_with_parent() -> None:
-    """Have Linux send this process SIGTERM when its parent ends, however that happens."""
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
-
-
-@contextmanager
-def child_process(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a command for the length of a block, and never longer than this process."""
-    process = subprocess.Popen(command, start_new_session=True, preexec_fn=end_with_parent)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        try:
-            process.wait(5)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
-
-
 def node_command(name: str, arguments: list[str]) -> list[str]:
     """Return the command that runs one of our nodes under this interpreter."""
-    return [sys.executable, "-m", "push_recovery.nodes", name, *arguments]
+    return python_command("push_recovery.nodes", name, *arguments)

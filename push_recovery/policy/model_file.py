@@ -95,6 +95,8 @@ class Model:
     def __init__(self, name: str | Path) -> None:
         """Load a model, given its path or the name of a shipped one, and replay its probes."""
         self.path = locate(name, "models", ".onnx")
+        self.name = str(self.path.absolute() if Path(name).is_file() else name)
+        """What finds this model again, from any folder."""
         self.content = read_bytes(self.path, MAX_BYTES)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1

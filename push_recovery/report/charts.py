@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy.stats import binomtest
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.results import SECTORS, Results, Trial
+from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results, Trial
 from push_recovery.evaluation.trial import Recording
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import rotate
@@ -20,6 +20,7 @@ PUBLISHED = {"valkyrie": (240.0, 78.0)}
 
 Series = Mapping[str, Results]
 GREY = "#777777"
+STRATEGY_COLOURS = dict(zip(STRATEGIES, ("#0072b2", "#009e73", "#e69f00", "#cc79a7"), strict=True))
 
 
 def colour(label: str) -> str:
@@ -112,6 +113,37 @@ def against_impulse(
         axes.axhline(limit, color=GREY, linestyle=":", label="limit")
     axes.set(xlim=(0, None), ylim=(0, 1.05 * axes.get_ylim()[1]))
     axes.legend(frameon=False, ncols=3)
+    return svg(axes)
+
+
+def strategy_map(results: Results) -> bytes:
+    """Plot each trial by its push, seen from above, with the limit for staying in place."""
+    assert results.analysis
+    axes = _axes((4.6, 5.0), projection="polar", theta_offset=np.pi / 2, rlabel_position=-112)
+    axes.set_yscale("function", functions=(np.sqrt, np.square))
+    for strategy, shade in (*STRATEGY_COLOURS.items(), (None, GREY)):
+        pushes = [(t.direction_deg, t.impulse) for t in results.trials if t.strategy == strategy]
+        degrees, impulses = np.reshape(pushes, (-1, 2)).T
+        style = {"color": shade, "label": strategy or "not recovered", "markersize": 2.5}
+        axes.plot(np.radians(degrees), impulses, "o" if strategy else "x", **style)
+    limits = (*results.analysis.no_step_limits, results.analysis.no_step_limits[0])
+    axes.plot(np.linspace(0, 2 * np.pi, len(limits)), limits, "k", label="capture-point limit")
+    axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])
+    axes.set_ylim(0, 1.05 * max(*limits, *(trial.impulse for trial in results.trials)))
+    axes.locator_params(axis="y", nbins=4)
+    axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)
+    return svg(axes)
+
+
+def strategy_shares(results: Results) -> bytes:
+    """Plot the share of the trials that each strategy saves, at each impulse."""
+    axes = _axes((4.6, 5.0), xlabel="impulse (N·s)", ylabel="trials (%)", ylim=(0, 103))
+    rungs = rating.by_impulse(results.trials)
+    for strategy, shade in STRATEGY_COLOURS.items():
+        shares = [100 * np.mean([t.strategy == strategy for t in each]) for each in rungs.values()]
+        axes.plot(list(rungs), shares, "o-", color=shade, label=strategy, markersize=3)
+    axes.set_xlim(0, None)
+    axes.figure.legend(loc="outside lower center", ncols=4, frameon=False, columnspacing=1)
     return svg(axes)
 
 

@@ -12,7 +12,7 @@ import jinja2
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating, summary
 from push_recovery.evaluation.evaluate import replay
-from push_recovery.evaluation.results import SECTORS, Results, Trial
+from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results, Trial
 from push_recovery.files import write_atomically
 from push_recovery.policy.model_file import Model
 from push_recovery.report import charts, scene
@@ -51,6 +51,11 @@ def write_report(evaluations: Sequence[Results], path: Path) -> None:
             name: charts.against_impulse(series, name, attrgetter(field), limit)
             for name, (field, limit) in MEASURES.items()
         },
+        strategy_maps={k: charts.strategy_map(each) for k, each in series.items() if each.analysis},
+        strategy_shares={
+            k: charts.strategy_shares(each) for k, each in series.items() if each.analysis
+        },
+        strategies=STRATEGIES,
         examples=list(_examples(series)),
         sectors=SECTORS,
         colour=charts.colour,
@@ -76,7 +81,10 @@ def chosen_trials(results: Results) -> dict[str, Trial]:
     recovered = [trial for trial in results.trials if trial.outcome == "recovered"]
     failed = [trial for trial in results.trials if trial.outcome != "recovered"]
     chosen = {}
-    if recovered:
+    for strategy in STRATEGIES:
+        if using := [trial for trial in recovered if trial.strategy == strategy]:
+            chosen[f"The {strategy} strategy"] = using[len(using) * 3 // 4]
+    if recovered and not chosen:
         chosen["The hardest push recovered from"] = max(recovered, key=attrgetter("impulse"))
     if failed:
         chosen["The softest push that failed"] = min(failed, key=attrgetter("impulse"))
@@ -88,11 +96,11 @@ def _examples(series: charts.Series) -> Iterator[dict[str, object]]:
     for label, results in series.items():
         chosen = chosen_trials(results)
         try:
-            recordings = replay(results, list(chosen.values()))
+            model = Model(results.model)
+            recordings = replay(results, list(chosen.values()), model)
         except UserError as error:
             yield {"label": label, "problem": str(error)}
             continue
-        robot = Model(results.model).robot
         for (title, trial), recording in zip(chosen.items(), recordings, strict=True):
             yield {
                 "label": label,
@@ -100,6 +108,6 @@ def _examples(series: charts.Series) -> Iterator[dict[str, object]]:
                 "index": results.trials.index(trial),
                 "trial": recording.trial,
                 "differs": recording.trial.outcome != trial.outcome,
-                "footprints": charts.footprints(robot, recording),
-                "animation": scene.animation(robot, recording),
+                "footprints": charts.footprints(model.robot, recording),
+                "animation": scene.animation(model.robot, recording),
             }

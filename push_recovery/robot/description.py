@@ -246,6 +246,11 @@ class Robot:
         return np.array([link.inertial.com for link in self.links])
 
     @cached_property
+    def link_inertias(self) -> Array:
+        """About each link's centre of mass, in its own axes, (links, 3, 3)."""
+        return np.array([link.inertial.inertia for link in self.links])
+
+    @cached_property
     def mass(self) -> float:
         """In kg."""
         return float(self.link_masses.sum())

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from push_recovery.robot.description import Robot, link_poses
-from push_recovery.robot.geometry import GRAVITY, UP, Array, cross, rotate
+from push_recovery.robot.geometry import GRAVITY, UP, Array, cross, rotate, unrotate
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,14 @@ def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
     force = -ankle_wrenches[..., :3] - weight
     torque = -ankle_wrenches[..., 3:] - cross(robot.link_coms[feet], weight)
     return np.concatenate([force, torque - cross(robot.sole_offsets, force)], axis=-1)
+
+
+def angular_momentum(robot: Robot, links: Frame) -> Array:
+    """Return the robot's angular momentum about its centre of mass, in the world's axes."""
+    coms, masses = links.shifted(robot.link_coms), robot.link_masses
+    spin = rotate(robot.link_inertias, unrotate(links.rotation, links.angular_velocity))
+    arms = coms.position - masses @ coms.position / robot.mass
+    return rotate(links.rotation, spin).sum(axis=0) + masses @ cross(arms, coms.velocity)
 
 
 def resting_links(robot: Robot, angles: Array) -> Frame:

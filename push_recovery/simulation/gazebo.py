@@ -4,6 +4,7 @@ import importlib
 import os
 import queue
 import signal
+import sys
 import tempfile
 import uuid
 from collections.abc import Sequence
@@ -30,8 +31,8 @@ def _import_gazebo(*names: str) -> ModuleType:
         except ModuleNotFoundError:
             continue
     raise UserError(
-        f"Gazebo's Python module {names[0]} is not installed. Run this through ./run, install "
-        "ros-jazzy-gz-sim-vendor, or use --simulator mujoco"
+        f"{sys.executable} cannot import Gazebo's {names[0]}. Use --simulator mujoco, or get "
+        "Gazebo: ./run installs it, and so does `apt install ros-jazzy-gz-sim-vendor`"
     )
 
 

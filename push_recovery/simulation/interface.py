@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from push_recovery.errors import UserError
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import UP, Array, Pose
 from push_recovery.robot.ground import GroundGauge
@@ -91,4 +92,6 @@ class Simulator(Protocol):
 
 def open_simulator(name: str, world: World) -> Simulator:
     """Start `gazebo` or `mujoco`. Only the one asked for has to be installed."""
+    if name not in ("gazebo", "mujoco"):
+        raise UserError(f"no simulator '{name}'. Valid simulators: gazebo, mujoco")
     return importlib.import_module(f"push_recovery.simulation.{name}").Engine(world)

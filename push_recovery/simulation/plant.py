@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from push_recovery.robot.geometry import Array
+from push_recovery.robot.geometry import Array, heading, yaw_rotation
 from push_recovery.robot.ground import TOUCHING, GroundGauge
 from push_recovery.robot.state import RobotState, sole_wrenches
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, Start
@@ -75,6 +75,14 @@ class Plant:
         first = max(self.now, round(start * PHYSICS_RATE))
         steps = duration if math.isinf(duration) else max(1, round(duration * PHYSICS_RATE))
         self.pushes.append(Scheduled(load, first, first + steps))
+
+    def shove(
+        self, link: str, impulse: float, direction_deg: float, duration: float, start: float = 0.0
+    ) -> None:
+        """Push a link horizontally, as the protocol does. The direction is from the heading now."""
+        along = yaw_rotation(heading(self.links.rotation[0]) + np.radians(direction_deg))[:, 0]
+        point = np.array(self.robot.links[self.robot.link_index[link]].push_point)
+        self.push(Load(link, point, along * impulse / duration), duration, start)
 
     def acting_forces(self) -> list[tuple[Array, Array]]:
         """Return the point, in the world, and the force of each push that acts now."""

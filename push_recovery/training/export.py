@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 import torch
 
+from push_recovery.errors import UserError
 from push_recovery.files import write_atomically
 from push_recovery.policy.model_file import Model, ModelInfo, Probe
 from push_recovery.policy.observation import normalisation
@@ -36,8 +37,14 @@ def export_actor(
     centre, spread = normalisation(robot, settings.observation)
     inputs = torch.tensor(np.random.default_rng(0).normal(centre, spread, (PROBES, len(centre))))
     inputs = inputs.float()
-    with torch.no_grad():
-        probes = tuple(map(Probe, inputs.tolist(), actor(inputs).tolist()))
+    wrong = UserError(f"the actor must map {len(centre)} values to {len(robot.joints)} actions")
+    try:
+        actions = actor(inputs)
+    except RuntimeError as error:
+        raise wrong from error
+    if getattr(actions, "shape", None) != (PROBES, len(robot.joints)):
+        raise wrong
+    probes = tuple(map(Probe, inputs.tolist(), actions.tolist()))
 
     graph: Any = io.BytesIO()
     with warnings.catch_warnings():

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from tensorboard.summary import Writer
 
 from push_recovery.errors import UserError
-from push_recovery.files import check_writable, write_atomically
+from push_recovery.files import make_folder, write_atomically
 from push_recovery.records import parse, record, to_plain
 from push_recovery.robot.description import Robot
 from push_recovery.training.settings import Settings
@@ -56,11 +56,7 @@ class RunFolder:
         """Make the folder for a new run, unless it holds one."""
         if any(file.exists() for file in (self.model, self._checkpoint, self._progress)):
             raise UserError(f"{self.path} holds a run. Add --resume, or choose another --out")
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise UserError(f"cannot make the folder {self.path}: {error.strerror}") from None
-        check_writable(self.model)
+        make_folder(self.path)
 
     def load(self) -> tuple[Run, dict[str, Any], list[Row]]:
         """Return the run, the learner's state and the progress so far. No code is executed."""

@@ -143,12 +143,14 @@ class Settings:
         return state_rate(self.control_rate, self.low_pass)
 
 
-def load_settings(config: Path | None = None, preset: Literal["paper"] | None = None) -> Settings:
+def load_settings(
+    config: str | Path | None = None, preset: Literal["paper"] | None = None
+) -> Settings:
     """Return the defaults or a preset, with the changes of a YAML file."""
     base = (
         read_yaml(shipped_folder("config") / f"{preset}.yaml", Settings) if preset else Settings()
     )
-    return read_yaml(config, Settings, to_plain(base)) if config else base
+    return read_yaml(Path(config), Settings, to_plain(base)) if config else base
 
 
 def scheduled(schedule: Schedule, progress: float) -> float:

@@ -1,0 +1,115 @@
+"""Running trials to explain a policy, and not only to rate it."""
+
+import dataclasses
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from push_recovery.analysis.minimum_jerk import Paths, fit_duration, quintic, straight_line
+from push_recovery.analysis.strategy import classify, no_step_limits
+from push_recovery.analysis.trajectory import Trajectory
+from push_recovery.errors import UserError
+from push_recovery.evaluation import rating
+from push_recovery.evaluation.evaluate import check_request, conditions_for, trial_runner
+from push_recovery.evaluation.journal import Journal
+from push_recovery.evaluation.results import STRATEGIES, Analysis, Fit, Results, Trial
+from push_recovery.evaluation.scenarios import SCENARIOS
+from push_recovery.evaluation.trial import Recording
+from push_recovery.files import DEFAULT_ROBOT, check_writable, make_folder
+from push_recovery.policy.model_file import Model
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array, heading, yaw_rotation
+
+IMPULSES = 25  # with 80 trials at each, that makes the article's 2,000
+UNRATED_RUNGS = 6
+
+
+def default_impulses(model: Model) -> list[float]:
+    """Return impulses up to the model's rating, densest where the strategies change."""
+    mass = model.robot.mass
+    rated = [each.impulse for each in model.info.ratings if each.scenario == "nominal"]
+    top = max(rated, default=0.0) or rating.rung(mass, UNRATED_RUNGS)
+    roots = np.linspace(np.sqrt(rating.rung_size(mass) / 4), np.sqrt(top), IMPULSES)
+    return [float(f"{root**2:.3g}") for root in roots]
+
+
+def analyze(
+    model: Model | str | Path = DEFAULT_ROBOT,
+    impulses: Sequence[float] = (),
+    *,
+    trials: int = rating.TRIALS,
+    simulator: str = "gazebo",
+    seed: int | None = None,
+    workers: int | None = None,
+    json: str | Path | None = None,
+    trajectories: str | Path | None = None,
+) -> Results:
+    """Run the protocol's trials, label each recovery, and fit the minimum-jerk model to them.
+
+    `trajectories` is a new folder for the motion of every trial. Like `evaluate`, a call that was
+    cut short goes on from the trials that it had finished.
+    """
+    model = model if isinstance(model, Model) else Model(model)
+    conditions = conditions_for(model, simulator, seed=seed)
+    impulses = sorted({*impulses} or {*default_impulses(model)})
+    check_request(impulses, trials)
+    if not all(impulses):
+        raise UserError("there is no strategy without a push. Leave out the impulse 0")
+    if json:
+        check_writable(Path(json), keep=[model.path])
+    if trajectories:
+        make_folder(Path(trajectories))
+        if any(Path(trajectories).glob("*.npz")):
+            raise UserError(f"{trajectories} already holds trajectories. Choose another folder")
+    journal = Journal(model.content, conditions, impulses, with_files=True)
+
+    def keep(recording: Recording) -> None:
+        Trajectory.of(model.robot, recording.moments).save(journal.file(recording.trial))
+
+    with trial_runner(conditions, journal, workers, keep) as run:
+        done = [trial for each in impulses for trial in run(rating.tickets(each, trials))]
+    motions = {t: Trajectory.load(journal.file(t)) for t in done if t.outcome == "recovered"}
+    labelled, analysis = explain(model.robot, done, motions)
+    results = Results(
+        **vars(conditions), rating=None, sector_limits=None, trials=labelled, analysis=analysis
+    )
+    if json:
+        results.write(Path(json))
+    for index, trial in enumerate(done):
+        if trajectories:
+            shutil.copy(journal.file(trial), Path(trajectories, f"{index}.npz"))
+    journal.discard()
+    return results
+
+
+def explain(
+    robot: Robot, trials: Sequence[Trial], motions: dict[Trial, Trajectory]
+) -> tuple[tuple[Trial, ...], Analysis]:
+    """Return the trials with their strategies, and the analysis, given each recovery's motion."""
+    pushed = {trial: (motion, _direction(trial, motion)) for trial, motion in motions.items()}
+    labels = {t: classify(motion, robot.mass, along) for t, (motion, along) in pushed.items()}
+    labelled = tuple(dataclasses.replace(trial, strategy=labels.get(trial)) for trial in trials)
+    around = yaw_rotation(np.radians(np.arange(0, 360, 5)))[:, :2, 0]
+    limits = tuple(no_step_limits(robot, around).round(2).tolist())
+    if len(motions) < 2:
+        return labelled, Analysis(limits, duration=None, fits={})
+
+    # Alternate trials fit the durations and score them, so both halves cover every push.
+    paths = Paths.of([*pushed.values()], SCENARIOS["nominal"].duration)
+    fitting = paths.only(range(0, len(motions), 2))
+    durations = {shape: fit_duration(shape, fitting) for shape in (quintic, straight_line)}
+    scoring = [*enumerate(labels.values())][1::2]
+    fits = {}
+    for name in ("all", *STRATEGIES):
+        if chosen := [index for index, label in scoring if name in ("all", label)]:
+            part = paths.only(chosen)
+            scores = (part.r_squared(shape(part, each)) for shape, each in durations.items())
+            fits[name] = Fit(len(chosen), *np.concatenate([*scores]).round(4).tolist())
+    return labelled, Analysis(limits, durations[quintic], fits)
+
+
+def _direction(trial: Trial, motion: Trajectory) -> Array:
+    """Return the push's direction in the world, (x, y)."""
+    return yaw_rotation(heading(motion.pelvis_rotation[0]) + np.radians(trial.direction_deg))[:2, 0]

@@ -1,0 +1,80 @@
+"""One trial's motion as arrays, which is what the analysis reads and what users export."""
+
+import dataclasses
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from push_recovery.evaluation.trial import Moment
+from push_recovery.files import write_atomically
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array, Mask, length
+from push_recovery.robot.state import angular_momentum
+
+LOADED = 0.05  # of the weight. With less on the soles, there is no centre of pressure.
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """From the last reading before the push to the outcome. SI units, in the world's axes."""
+
+    seconds: Array
+    """Since the push began. This is the first axis of every array."""
+    com_position: Array
+    com_velocity: Array
+    angular_momentum: Array
+    """About the centre of mass."""
+    pressure_centre: Array
+    """Of both soles together. NaN in flight."""
+    sole_position: Array
+    """(time, 2, 3): left, right."""
+    sole_tilt: Array
+    """(time, 2), from the horizontal."""
+    feet_down: Mask
+    pelvis_position: Array
+    pelvis_rotation: Array
+    joint_position: Array
+    """(time, joints), in the model's order."""
+    joint_velocity: Array
+    joint_effort: Array
+
+    @classmethod
+    def of(cls, robot: Robot, moments: list[Moment]) -> Self:
+        """Summarise a recorded trial."""
+        first = max(0, sum(moment.seconds <= 0 for moment in moments) - 1)
+        rows = [_row(robot, moment) for moment in moments[first:]]
+        return cls(*map(np.array, zip(*rows, strict=True)))
+
+    def save(self, path: Path) -> None:
+        """Write a NumPy .npz file with one array for each field."""
+        file = io.BytesIO()
+        np.savez(file, **vars(self))
+        write_atomically(path, file.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read what `save` wrote."""
+        with np.load(path) as arrays:
+            return cls(*(arrays[field.name] for field in dataclasses.fields(cls)))
+
+
+def _row(robot: Robot, moment: Moment) -> tuple[Array | Mask | float, ...]:
+    state = moment.state
+    loads = np.maximum(state.sole_wrenches[:, 2], 0.0) * moment.feet_down
+    total = loads.sum() if loads.sum() > LOADED * robot.weight else np.nan
+    return (
+        moment.seconds,
+        state.com_position,
+        state.com_velocity,
+        angular_momentum(robot, moment.links),
+        loads @ state.pressure_centres / total,
+        state.soles.position,
+        np.arctan2(length(state.soles.rotation[:, 2, :2]), state.soles.rotation[:, 2, 2]),
+        moment.feet_down,
+        state.pelvis.position,
+        state.pelvis.rotation,
+        *vars(state.joints).values(),
+    )
