@@ -3,6 +3,7 @@
 import os
 import uuid
 
+import matplotlib
 import pytest
 import torch
 
@@ -10,6 +11,7 @@ os.environ.update(
     ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
     ROS_DOMAIN_ID=str(1 + os.getpid() % 100),
     GZ_IP="127.0.0.1",
+    MPLCONFIGDIR=matplotlib.get_cachedir(),  # or each test's own cache would list the fonts again
 )
 
 from push_recovery.policy.model_file import Model

@@ -214,6 +214,39 @@ def test_five_joint_legs_and_no_waist(tmp_path):
     assert (len(robot.joints), robot.torso, robot.links[0].push_point) == (10, "hub", (0, 0, 0))
 
 
+def test_a_sole_that_is_tilted_at_zero_stands_flat(tmp_path, plain):
+    tilted = SOLE.replace('xyz=".03 0 -.04"', 'xyz=".03 0 -.04" rpy="0 .2 0"')
+    robot, notes = imported(tmp_path, biped(sole=tilted))
+    assert "tilted 11°" in notes
+    np.testing.assert_allclose(robot.foot_boxes[0].size[:2], (0.2, 0.08), atol=1e-4)
+    assert sum(robot.drives[f"to_a{n}"].stance for n in (3, 4, 5)) == pytest.approx(-0.2, abs=3e-3)
+
+
+def test_the_knees_tell_the_front_when_the_feet_do_not(tmp_path):
+    root = ET.fromstring(biped(sole=SOLE.replace(".03 0", "0 0")))
+    for side in "ab":
+        root.find(f"joint[@name='to_{side}4']/limit").set("upper", "0")
+    robot, notes = imported(tmp_path, ET.tostring(root, encoding="unicode"))
+    assert "180°" in notes
+    assert robot.feet == ("b6", "a6")
+
+
+def test_arms_that_are_held_out_ahead_are_lowered(tmp_path):
+    arms = (part(f"{n}0", "top", f"0 {y} .2", Y, 1, ".2 0 0") for n, y in (("u", 0.2), ("v", -0.2)))
+    robot, _ = imported(tmp_path, biped(*arms))
+    assert robot.locked["to_u0"].angle == robot.locked["to_v0"].angle == 1.571
+
+
+def test_xacro_finds_the_package_that_it_lies_in(tmp_path):
+    (tmp_path / "package.xml").write_text("<package><name>maker</name></package>")
+    (tmp_path / "body.xacro").write_text(biped())
+    text = """<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">
+        <xacro:include filename="$(find maker)/body.xacro"/></robot>"""
+    assert imported(tmp_path, text, "r.xacro")[0].mass == pytest.approx(26.0)
+    with pytest.raises(UserError, match="package 'other'"):
+        imported(tmp_path, text.replace("maker", "other"), "r.xacro")
+
+
 def mesh_sole(uri):
     return SOLE.replace(
         '<box size=".2 .08 .02"/>', f'<mesh filename="{uri}" scale=".001 .001 .001"/>'

@@ -5,7 +5,7 @@ import secrets
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
@@ -80,6 +80,10 @@ def open_rig(conditions: Conditions) -> Iterator[Rig]:
     for shared in ("GZ_PARTITION", "GZ_DISCOVERY_MSG_PORT", "GZ_DISCOVERY_SRV_PORT", "GZ_RELAY"):
         os.environ.pop(shared, None)  # so that the engine chooses its own
     scenario, model = scenario_named(conditions.scenario), Model(conditions.model)
+    if scenario.lockstep:
+        # The nodes inherit this. Each then wakes once for a whole state, and not for each message.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     quiet = ["--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
     inputs = {"model": str(model.path)} | ({"max_age": 0.0} if scenario.lockstep else {})
     nodes = {"policy_node": inputs}

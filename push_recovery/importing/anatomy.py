@@ -25,6 +25,13 @@ class Body:
     joint: Joint | None = None
     """To the parent, at `origin`."""
     children: list["Body"] = field(default_factory=list)
+    rotation: Array = field(default_factory=lambda: np.eye(3))
+    """The axes that its link will get. Only a foot whose sole is tilted at zero has its own."""
+
+    @property
+    def frame(self) -> Pose:
+        """The frame that its link will get."""
+        return Pose.of(self.origin, self.rotation)
 
     @property
     def name(self) -> str:
@@ -191,7 +198,10 @@ def _make_root(body: Body) -> None:
 
 
 def _facing(chains: list[list[Body]]) -> float:
-    """Return the robot's yaw. It is square to the line between the feet, and toes point forward."""
+    """Return the robot's yaw. It is square to the line between the feet, and toes point forward.
+
+    If the foot reaches as far either way, the knees bend forward.
+    """
     x, y, _ = chains[0][-1].origin - chains[1][-1].origin
     yaw = (np.arctan2(y, x) + np.pi) % np.pi - np.pi / 2  # the way that is nearer to x
     foot = chains[0][-1]
@@ -199,7 +209,12 @@ def _facing(chains: list[list[Body]]) -> float:
         (foot.surface.min(0) + foot.surface.max(0)) / 2 if len(foot.surface) else foot.inertial.com
     )
     ahead = (middle - foot.origin) @ yaw_rotation(yaw)[:, 0]
-    return float(yaw + np.pi * (ahead < -0.05 * np.hypot(x, y)))
+    if abs(ahead) < 0.05 * np.hypot(x, y):
+        halfway, left = (chains[0][0].origin + foot.origin) / 2, yaw_rotation(yaw)[:, 1]
+        knee = min(chains[0], key=lambda body: length(body.origin - halfway))
+        assert knee.joint
+        ahead = round((knee.joint.lower + knee.joint.upper) * (knee.axis @ left))
+    return float(yaw + np.pi * (ahead < 0))
 
 
 def _turn(bodies: list[Body], turn: Pose) -> None:

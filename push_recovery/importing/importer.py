@@ -13,9 +13,9 @@ from push_recovery.files import check_writable, write_atomically
 from push_recovery.importing.anatomy import Anatomy, Body, find_anatomy
 from push_recovery.importing.maker_file import listed, read_maker_file
 from push_recovery.importing.posture import arm_angles, joint_name, tuned
-from push_recovery.importing.shapes import fit_shapes
+from push_recovery.importing.shapes import fit_shapes, level_soles
 from push_recovery.robot.description import Drive, Inertial, Joint, Link, Robot
-from push_recovery.robot.geometry import Pose, Shape, moved_shapes, vector
+from push_recovery.robot.geometry import Shape, moved_shapes, vector
 from push_recovery.robot.robot_file import RobotFile, assemble, check_stance
 from push_recovery.robot.urdf import write_urdf
 
@@ -43,6 +43,8 @@ def import_robot(
             f"{urdf}: the leg joint '{joint_name(coupled[0])}' mimics another. Legs must be serial"
         )
     anatomy = dataclasses.replace(anatomy, waist=[body for body in anatomy.waist if body in driven])
+    if not sole:
+        level_soles(anatomy, notes)
     links = _links(anatomy, fit_shapes(anatomy, sole), driven, notes)
 
     left, right = anatomy.legs
@@ -63,6 +65,8 @@ def import_robot(
     )
     robot = tuned(assemble(file, links, urdf), anatomy)
     check_stance(robot, urdf)
+    if robot.foot_boxes[0].size[1] > robot.foot_boxes[0].size[0]:
+        notes.append("the soles came out wider than long. If that is wrong, give --sole")
     write_atomically(reduced, write_urdf(robot.name, links))
     write_atomically(out, _robot_yaml(dataclasses.replace(file, drives=robot.drives), robot))
     return robot, notes
@@ -78,7 +82,7 @@ def _links(
         raise UserError("no link has a mass: the file needs <inertial> elements")
     pushed = [anatomy.pelvis, anatomy.torso, *(leg.knee for leg in anatomy.legs)]
     for body in bodies:
-        local = Pose(vector(-body.origin))
+        local = body.frame.inverse
         others = [part for name, part in body.parts.items() if name != body.name and part.mass]
         split = body in pushed and others
         inertial = (body.parts[body.name] if split else body.inertial).moved(local)
@@ -88,8 +92,10 @@ def _links(
             inertial = sound
         joint = None
         if body.parent and body.joint:
-            origin = Pose(vector(body.origin - body.parent.origin))
-            joint = dataclasses.replace(body.joint, parent=body.parent.name, origin=origin)
+            origin, axis = body.parent.frame.inverse @ body.frame, vector(body.axis @ body.rotation)
+            joint = dataclasses.replace(
+                body.joint, parent=body.parent.name, origin=origin, axis=axis
+            )
         own_shapes = moved_shapes(shapes.get(body, []), local)
         links.append(Link(body.name, inertial, own_shapes, joint, inertial.com))
         if split:

@@ -4,6 +4,7 @@ import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -89,10 +90,22 @@ def _expand(path: Path, arguments: dict[str, str], notes: list[str]) -> Element:
 
     read_xml(path)  # for its limits on size and entities
     notes.append("expanded xacro, which runs any Python in the file: import only files you trust")
+
+    def find(package: str) -> str:
+        if folder := next(
+            (each for each in _package_folders(package, path.parent) if each.is_dir()), None
+        ):
+            return str(folder)
+        raise FileNotFoundError(f"the package '{package}' is neither around the file nor installed")
+
     try:
-        text = xacro.process_file(str(path), mappings=arguments).toxml()
+        # xacro itself finds only installed packages, and a maker's is most often just a checkout.
+        with mock.patch("xacro.substitution_args._eval_find", find):
+            text = xacro.process_file(str(path), mappings=arguments).toxml()
     except Exception as error:  # macros can raise anything
-        raise UserError(f"xacro cannot expand {path}: {error}. Give arguments with --arg") from None
+        raise UserError(
+            f"xacro cannot expand {path}: {error}. (--arg gives it arguments)"
+        ) from None
     root = parse_xml(text.encode(), path)
     if root.find("link") is None:
         raise UserError(f"{path} only defines macros. Import the file that uses them")
@@ -146,16 +159,28 @@ def _surface(element: Element, folder: Path, missing: list[str]) -> Array:
     return shape.pose.xyz + np.concatenate([RING, POLES]) * shape.radius
 
 
+def _package_folders(package: str, folder: Path) -> list[Path]:
+    """Return where a package may be: around a file's folder, or installed."""
+    around = [folder.resolve(), *folder.resolve().parents]
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(":"))
+    declared = [  # a checkout is often not named after its package
+        each
+        for each in around
+        if (each / "package.xml").is_file()
+        and read_xml(each / "package.xml").findtext("name", "").strip() == package
+    ]
+    return declared + [base / package for base in (*around, *(Path(p, "share") for p in prefixes))]
+
+
 def _mesh_vertices(uri: str, folder: Path) -> Array:
     """Return a mesh's vertices, or none. Only local files are ever opened."""
     scheme, _, name = unquote(uri).rpartition("://")
     folder = folder.resolve()
     candidates = [folder / name, folder.parent / name]
     if scheme in ("package", "model"):
-        shares = [Path(p, "share") for p in os.environ.get("AMENT_PREFIX_PATH", "").split(":") if p]
-        inside = name.partition("/")[2]  # a checkout is often not named after its package
-        candidates = [base / name for base in (folder, *folder.parents, *shares)]
-        candidates += [base / inside for base in (folder, *folder.parents[:3])]
+        package, _, inside = name.lstrip("/").partition("/")
+        bases = *_package_folders(package, folder), folder, *folder.parents[:3]
+        candidates = [base / inside for base in bases]
     found = next((each for each in candidates if each.is_file()), None)
     if not found or found.stat().st_size > MAX_MESH_BYTES:
         return np.zeros((0, 3))

@@ -14,6 +14,7 @@ from push_recovery.robot.state import standing_state
 from push_recovery.robot.symmetry import joint_mirror
 
 ARM_SPREAD = 0.27  # rad from the vertical, for arms that the maker's zero holds out sideways
+ARM_REACH = 1.1  # rad ahead. A bent elbow alone does not raise an arm this far.
 KNEE_BEND = 0.7  # rad
 SERVO_STEP = 0.001  # s
 STABLE = 1.8
@@ -36,17 +37,19 @@ def joint_name(body: Body) -> str:
 
 
 def arm_angles(anatomy: Anatomy) -> dict[str, float]:
-    """Return the shoulder rolls that lower arms which are held out sideways."""
+    """Return the shoulder angles that lower arms which are held out sideways, or ahead."""
     angles = {}
     for arm in anatomy.arms:
-        for body in (each for each in arm.subtree()[:3] if abs(each.axis[0]) > 0.7):
-            assert body.joint
-            _, y, z = body.carried().com - body.origin
-            spread = np.arctan2(abs(y), -z)
-            if spread > 2 * ARM_SPREAD:
-                angle = (ARM_SPREAD - spread) * np.sign(y * body.axis[0])
-                angles[body.joint.name] = float(np.clip(angle, body.joint.lower, body.joint.upper))
-            break
+        for axis, wanted, most in ((0, ARM_SPREAD, 2 * ARM_SPREAD), (1, 0.0, ARM_REACH)):
+            for body in [each for each in arm.subtree()[:3] if abs(each.axis[axis]) > 0.7][:1]:
+                assert body.joint
+                x, y, z = body.carried().com - body.origin
+                out = (y, -x)[axis]  # the way that the arm goes when it turns about this axis
+                raised = np.arctan2(abs(out), -z)
+                if raised > most and abs(out) >= max(abs(x), abs(y)):
+                    angle = (wanted - raised) * np.sign(out * body.axis[axis])
+                    limits = body.joint.lower, body.joint.upper
+                    angles[body.joint.name] = float(np.clip(angle, *limits))
     return angles
 
 

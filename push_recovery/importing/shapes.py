@@ -4,15 +4,35 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
 from push_recovery.errors import UserError
 from push_recovery.importing.anatomy import Anatomy, Body, Leg
 from push_recovery.robot.description import Inertial
-from push_recovery.robot.geometry import UP, Array, Box, Capsule, Pose, Shape, length, vector
+from push_recovery.robot.geometry import UP, Array, Box, Capsule, Pose, Shape, cross, length, vector
 
 DENSITY = 1000.0  # kg/m³. Robots' limbs, covers included, come out close to that of water.
 NOTABLE_MASS = 0.012  # of the robot's: a lighter link of the trunk or head gets no shape
 NOTABLE_LENGTH = 0.1  # of the leg's: likewise for a shorter part of an arm
+LEVEL, STEEPEST = 0.02, 0.6  # rad, of a sole with all joints at zero
+
+
+def level_soles(anatomy: Anatomy, notes: list[str]) -> None:
+    """Give each foot the axes of its largest flat underside, if that is not level at zero."""
+    for foot in (leg.foot for leg in anatomy.legs):
+        points = np.concatenate([body.surface for body in foot.subtree()])
+        if len(points) < 4:
+            continue
+        hull = ConvexHull(points, qhull_options="QJ")
+        under = hull.equations[:, 2] < -np.cos(STEEPEST)
+        ups, (first, second, third) = -hull.equations[under, :3], points[hull.simplices[under].T]
+        areas = length(cross(second - first, third - first))
+        largest = ups[np.argsort(-areas)[:200]]
+        up = max(largest, key=lambda up: areas @ (ups @ up > np.cos(LEVEL)), default=UP)
+        if (tilt := np.arccos(min(up[2], 1))) > LEVEL:
+            foot.rotation = Rotation.align_vectors(up, UP)[0].as_matrix()
+            notes.append(f"the sole of '{foot.name}' is tilted {np.degrees(tilt):.0f}° at zero")
 
 
 def fit_shapes(anatomy: Anatomy, sole: Sequence[float]) -> dict[Body, list[Shape]]:
@@ -80,10 +100,10 @@ def _block(part: Inertial, surface: Array) -> Box:
 
 def _sole(leg: Leg, given: Sequence[float]) -> Box:
     """Return a box whose underside lies within the maker's sole."""
-    ankle = leg.foot.origin
-    surface = np.concatenate([body.surface for body in leg.foot.subtree()]) - ankle
+    local = leg.foot.frame.inverse
+    surface = local.apply(np.concatenate([body.surface for body in leg.foot.subtree()]))
     if given:
-        com = leg.foot.inertial.com - ankle
+        com = local.apply(leg.foot.inertial.com)
         guesses = [0.0, 0.0, max(-1.5 * com[2], given[0] / 5), com[0]]
         long, wide, depth, ahead = list(given) + guesses[len(given) :]
         aside = 0.0
@@ -103,6 +123,4 @@ def _sole(leg: Leg, given: Sequence[float]) -> Box:
     if min(long, wide) <= 0:
         raise UserError("--sole needs a positive length and width")
     thick = long / 6
-    return Box(
-        (long, wide, thick), Pose(vector(ankle + (ahead, aside, 0) + (thick / 2 - depth) * UP))
-    )
+    return Box((long, wide, thick), leg.foot.frame @ Pose((ahead, aside, thick / 2 - depth)))

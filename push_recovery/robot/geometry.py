@@ -110,6 +110,11 @@ class Pose:
         """Return points (..., 3) of this frame in the parent."""
         return np.asarray(points) @ self.rotation.T + self.xyz
 
+    @property
+    def inverse(self) -> "Pose":
+        """The parent's pose in this frame."""
+        return Pose.of(-(self.xyz @ self.rotation), self.rotation.T)
+
     def __matmul__(self, child: "Pose") -> "Pose":
         """Return the pose of `child`, given in this frame, in the parent."""
         return Pose.of(self.apply(child.xyz), self.rotation @ child.rotation)
