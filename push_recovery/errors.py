@@ -1,5 +1,6 @@
 """Errors that users see as one message, without a traceback."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable
@@ -45,9 +46,13 @@ def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     try:
-        return work() or 0
+        status = work() or 0
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return interrupted
+    except BrokenPipeError:  # as from `| head`. Python would try the pipe once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:

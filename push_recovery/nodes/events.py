@@ -22,6 +22,7 @@ class Events:
         )
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
+        node.context.on_shutdown(self._executor.shutdown)  # left to the interpreter, it may raise
 
     def spin_once(self, seconds: float) -> bool:
         """Wait up to `seconds`, and handle what has come. Return whether any message has."""

@@ -134,6 +134,8 @@ class Engine:
         systems = self._systems
         systems.start, systems.targets, systems.loads = start, start.angles, ()
         if systems.iteration:
+            if not hasattr(self._server, "reset_all"):
+                raise UserError("this Gazebo cannot be reset. Upgrade it to 8.12 or later")
             self._server.reset_all()
             self._run(2)  # one to notice the request, and one to carry it out
             systems.iteration = 0
