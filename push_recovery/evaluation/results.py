@@ -119,6 +119,6 @@ def read_results(path: str | Path) -> Results:
         data = json.loads(read_bytes(Path(path), MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not a results file from `evaluate --json`: {error}") from None
-    if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+    if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
         raise UserError(f"{path} has format {data['format']!r}. Upgrade push_recovery")
     return parse(Results, data, path)
