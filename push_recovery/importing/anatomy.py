@@ -213,7 +213,7 @@ def _facing(chains: list[list[Body]]) -> float:
         halfway, left = (chains[0][0].origin + foot.origin) / 2, yaw_rotation(yaw)[:, 1]
         knee = min(chains[0], key=lambda body: length(body.origin - halfway))
         assert knee.joint
-        ahead = round((knee.joint.lower + knee.joint.upper) * (knee.axis @ left))
+        ahead = np.round((knee.joint.lower + knee.joint.upper) * (knee.axis @ left))
     return float(yaw + np.pi * (ahead < 0))
 
 

@@ -22,7 +22,10 @@ class Events:
         )
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
-        node.context.on_shutdown(self._executor.shutdown)  # left to the interpreter, it may raise
+        node.context.on_shutdown(self._close)
+
+    def _close(self) -> None:
+        self._executor.shutdown()  # left to the interpreter's exit, this can raise
 
     def spin_once(self, seconds: float) -> bool:
         """Wait up to `seconds`, and handle what has come. Return whether any message has."""

@@ -124,8 +124,8 @@ def strategy_map(results: Results) -> bytes:
     for strategy, shade in (*STRATEGY_COLOURS.items(), (None, GREY)):
         pushes = [(t.direction_deg, t.impulse) for t in results.trials if t.strategy == strategy]
         degrees, impulses = np.reshape(pushes, (-1, 2)).T
-        style = {"color": shade, "label": strategy or "not recovered", "markersize": 2.5}
-        axes.plot(np.radians(degrees), impulses, "o" if strategy else "x", **style)
+        mark, label = ("o", strategy) if strategy else ("x", "not recovered")
+        axes.plot(np.radians(degrees), impulses, mark, color=shade, label=label, markersize=2.5)
     limits = (*results.analysis.no_step_limits, results.analysis.no_step_limits[0])
     axes.plot(np.linspace(0, 2 * np.pi, len(limits)), limits, "k", label="capture-point limit")
     axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])

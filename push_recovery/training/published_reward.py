@@ -27,7 +27,7 @@ class PublishedReward:
 
     def __call__(self, step: Step) -> Score:
         """Return the sum of the terms."""
-        state, flying = step.state, ~step.feet_down.any(axis=1)
+        state, flying = step.state, step.feet_down.sum(axis=1) == 0
         # That code takes quaternion components for angles, which halves them.
         tilts = roll_and_pitch(np.stack([state.pelvis.rotation, state.torso.rotation], axis=1)) / 2
         support = (step.feet_down | flying[:, None])[..., None]

@@ -58,7 +58,10 @@ class PushCurriculum:
         size *= self.levels[sector] * np.where(self._hard[ids], HARDSHIP_RELIEF, 1.0)
         size = np.where(gentle, rng.uniform(0, GENTLE, count), size)
         if settings.impulses:
-            size = rng.uniform(*sorted(settings.impulses), count) / self.unit_impulse
+            size = (
+                rng.uniform(min(settings.impulses), max(settings.impulses), count)
+                / self.unit_impulse
+            )
         size *= RELATIVE_SIZE[kind]
 
         index = self._robot.link_index
