@@ -4,6 +4,7 @@ The article gives no thresholds, so these are our own.
 """
 
 import numpy as np
+from scipy.integrate import trapezoid
 from scipy.spatial import ConvexHull
 
 from push_recovery.analysis.trajectory import Trajectory
@@ -29,7 +30,7 @@ def classify(motion: Trajectory, mass: float, direction: Array) -> Strategy:
         return "toe"
     braking = slice(_turning_point(motion.com_velocity[:, :2] @ direction) + 1)
     shift = np.nan_to_num((motion.pressure_centre - motion.com_position[0])[braking, :2])
-    by_pressure = mass * GRAVITY * np.trapezoid(shift @ direction, motion.seconds[braking])
+    by_pressure = mass * GRAVITY * trapezoid(shift @ direction, motion.seconds[braking])
     by_momentum = length(motion.angular_momentum[braking, :2]).max()
     return "hip" if by_momentum > HIP_SHARE * by_pressure else "ankle"
 

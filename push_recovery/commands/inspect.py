@@ -12,7 +12,7 @@ def run(model: str) -> None:
     ratings = [
         f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings
     ]
-    training = [f"{key} {value}" for key, value in info.training.items() if key != "stages"]
+    training = [f"{k} {v}" for k, v in info.training.items() if k != "stages" and v != []]
     sensors = "with" if robot.foot_sensors else "without"
     values = len(value_names(robot, info.observation))
     locked = [f"{name} at {lock.angle:g}" for name, lock in robot.locked.items()]

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import string
+import sys
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -95,6 +96,7 @@ def _examples(series: charts.Series) -> Iterator[dict[str, object]]:
     """Yield the replayed trials, or why there are none: the page is worth having without them."""
     for label, results in series.items():
         chosen = chosen_trials(results)
+        print(f"Replaying and drawing {len(chosen)} trials of {results.model}", file=sys.stderr)
         try:
             model = Model(results.model)
             recordings = replay(results, list(chosen.values()), model)
