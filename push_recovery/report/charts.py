@@ -129,8 +129,9 @@ def strategy_map(results: Results) -> bytes:
     limits = (*results.analysis.no_step_limits, results.analysis.no_step_limits[0])
     axes.plot(np.linspace(0, 2 * np.pi, len(limits)), limits, "k", label="capture-point limit")
     axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])
-    axes.set_ylim(0, 1.05 * max(*limits, *(trial.impulse for trial in results.trials)))
-    axes.locator_params(axis="y", nbins=4)
+    top = 1.05 * max(*limits, *(trial.impulse for trial in results.trials))
+    axes.set_yticks([float(f"{top * share:.1g}") for share in (0.08, 0.3, 0.7)])
+    axes.set_ylim(0, top)
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)
     return svg(axes)
 
