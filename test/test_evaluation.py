@@ -150,7 +150,7 @@ def test_the_gate_passes_only_a_model_that_holds(monkeypatch, results_file, requ
 
     sample = read_results(results_file).trials[0]
 
-    def run(_, tickets):  # a policy that holds 80 N·s and no more
+    def run(_, tickets, record):  # a policy that holds 80 N·s and no more
         for ticket in tickets:
             outcome = "recovered" if ticket.impulse <= 80 else "fell"
             yield workers.Recording(dataclasses.replace(sample, **vars(ticket), outcome=outcome))
