@@ -22,9 +22,7 @@ def run(model: str) -> None:
         "Rating": "; ".join(ratings) or "none stored (evaluate --store)",
         "Training": ", ".join(training),
         "Control rate": f"{info.control_rate} Hz",
-        "Filter": f"{low_pass.cutoff:g} Hz, on states at {low_pass.rate} Hz"
-        if low_pass
-        else "none",
+        "Filter": f"{low_pass.cutoff:g} Hz, run at {low_pass.rate} Hz" if low_pass else "none",
         "Observation": f"{values} values: {', '.join(info.observation)}",
         "Target": info.action,
         "Servo law": LAW,

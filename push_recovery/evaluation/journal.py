@@ -27,11 +27,7 @@ class Journal:
         `with_files`, a trial counts as finished only if its `file` is there too.
         """
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
-        request = to_plain(conditions) | {
-            "model": None,
-            "impulses": sorted(impulses),
-            "files": with_files,
-        }
+        request = to_plain(conditions) | {"model": None}, sorted(impulses), with_files
         identity = model_content + json.dumps(request).encode()
         self.path = cache / hashlib.sha256(identity).hexdigest()[:16] / "trials.jsonl"
         self.trials: dict[tuple[float, int, int], Trial] = {}

@@ -92,10 +92,9 @@ def _expand(path: Path, arguments: dict[str, str], notes: list[str]) -> Element:
     notes.append("expanded xacro, which runs any Python in the file: import only files you trust")
 
     def find(package: str) -> str:
-        if folder := next(
-            (each for each in _package_folders(package, path.parent) if each.is_dir()), None
-        ):
-            return str(folder)
+        for folder in _package_folders(package, path.parent):
+            if folder.is_dir():
+                return str(folder)
         raise FileNotFoundError(f"the package '{package}' is neither around the file nor installed")
 
     try:
