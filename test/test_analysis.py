@@ -76,6 +76,11 @@ def test_a_constructed_motion_gets_its_strategy_from_any_direction(name):
         assert classify(changed(sway(along), **peaks), MASS, along) == strategy
 
 
+def test_braking_ends_where_the_centre_of_mass_turns_back():
+    along = np.array([0.6, -0.8])
+    assert sway(along).until_stop(along).seconds[-1] == pytest.approx(0.25, abs=0.02)
+
+
 def test_the_angular_momentum_is_mujocos(model):
     loop = ClosedLoop(model)
     loop.push(300, 30)
@@ -138,7 +143,9 @@ def test_the_command_labels_fits_exports_and_draws(tmp_path):
     assert "straight line" in result.stdout
     trials = json.loads((tmp_path / "a.json").read_text())["trials"]
     assert [each["strategy"] == "step" for each in trials] == [False] * 8 + [True] * 8
-    assert read_results(tmp_path / "a.json").analysis.fits["step"].x > 0.8
+    fits = read_results(tmp_path / "a.json").analysis.fits
+    assert (fits["all"].trials, fits["step"].trials, fits["whole"].trials) == (8, 4, 8)
+    assert fits["ankle"].x > fits["ankle"].baseline_x > 0.5
     page = (tmp_path / "a.html").read_text()
     assert page.count("data:image/gif") == len({each["strategy"] for each in trials})
     with np.load(tmp_path / "mes essais é" / "10.npz") as left:

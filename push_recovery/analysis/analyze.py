@@ -7,7 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from push_recovery.analysis.minimum_jerk import Paths, fit_duration, quintic, straight_line
+from push_recovery.analysis.minimum_jerk import (
+    Duration,
+    Paths,
+    fit_duration,
+    quintic,
+    straight_line,
+)
 from push_recovery.analysis.strategy import classify, no_step_limits
 from push_recovery.analysis.trajectory import Trajectory
 from push_recovery.errors import UserError
@@ -15,7 +21,6 @@ from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import check_request, conditions_for, trial_runner
 from push_recovery.evaluation.journal import Journal
 from push_recovery.evaluation.results import STRATEGIES, Analysis, Fit, Results, Trial
-from push_recovery.evaluation.scenarios import SCENARIOS
 from push_recovery.evaluation.trial import Recording
 from push_recovery.files import DEFAULT_ROBOT, check_writable, make_folder
 from push_recovery.policy.model_file import Model
@@ -96,18 +101,28 @@ def explain(
     if len(motions) < 2:
         return labelled, Analysis(limits, duration=None, fits={})
 
-    # Alternate trials fit the durations and score them, so both halves cover every push.
-    paths = Paths.of([*pushed.values()], SCENARIOS["nominal"].duration)
+    braking = [(motion.until_stop(along), along) for motion, along in pushed.values()]
+    groups = {"all": [True] * len(labels)}
+    groups |= {name: [label == name for label in labels.values()] for name in STRATEGIES}
+    duration, fits = _fit_and_score(braking, groups)
+    fits |= _fit_and_score([*pushed.values()], {"whole": groups["all"]})[1]
+    return labelled, Analysis(limits, duration, fits)
+
+
+def _fit_and_score(
+    motions: list[tuple[Trajectory, Array]], groups: dict[str, list[bool]]
+) -> tuple[Duration, dict[str, Fit]]:
+    """Alternate trials fit the durations and score them, so both halves cover every push."""
+    paths = Paths.of(motions)
     fitting = paths.only(range(0, len(motions), 2))
     durations = {shape: fit_duration(shape, fitting) for shape in (quintic, straight_line)}
-    scoring = [*enumerate(labels.values())][1::2]
     fits = {}
-    for name in ("all", *STRATEGIES):
-        if chosen := [index for index, label in scoring if name in ("all", label)]:
+    for name, members in groups.items():
+        if chosen := [index for index in range(1, len(motions), 2) if members[index]]:
             part = paths.only(chosen)
             scores = (part.r_squared(shape(part, each)) for shape, each in durations.items())
             fits[name] = Fit(len(chosen), *np.concatenate([*scores]).round(4).tolist())
-    return labelled, Analysis(limits, durations[quintic], fits)
+    return durations[quintic], fits
 
 
 def _direction(trial: Trial, motion: Trajectory) -> Array:

@@ -35,11 +35,11 @@ class Paths:
     goal: Array
 
     @classmethod
-    def of(cls, motions: Sequence[tuple[Trajectory, Array]], push_seconds: float) -> Self:
+    def of(cls, motions: Sequence[tuple[Trajectory, Array]]) -> Self:
         """Cut out what follows each push, given with its direction (x, y)."""
         columns = []
         for trial, (motion, direction) in enumerate(motions):
-            after, axes = motion.seconds >= push_seconds, np.array([[*direction, 0], [0, 0, 1]]).T
+            after, axes = slice(motion.push_end, None), np.array([[*direction, 0], [0, 0, 1]]).T
             seconds = motion.seconds[after] - motion.seconds[after][0]
             position = (motion.com_position[after] - motion.com_position[after][0]) @ axes
             velocity = motion.com_velocity[after] @ axes

@@ -28,17 +28,11 @@ def classify(motion: Trajectory, mass: float, direction: Array) -> Strategy:
     lift = np.abs(motion.com_position[:, 2] / motion.com_position[0, 2] - 1)
     if (on_edge & (lift > TOE_HEIGHT)).any():
         return "toe"
-    braking = slice(_turning_point(motion.com_velocity[:, :2] @ direction) + 1)
-    shift = np.nan_to_num((motion.pressure_centre - motion.com_position[0])[braking, :2])
-    by_pressure = mass * GRAVITY * trapezoid(shift @ direction, motion.seconds[braking])
-    by_momentum = length(motion.angular_momentum[braking, :2]).max()
+    braking = motion.until_stop(direction)
+    shift = np.nan_to_num(braking.pressure_centre - motion.com_position[0])[:, :2] @ direction
+    by_pressure = mass * GRAVITY * trapezoid(shift, braking.seconds)
+    by_momentum = length(braking.angular_momentum[:, :2]).max()
     return "hip" if by_momentum > HIP_SHARE * by_pressure else "ankle"
-
-
-def _turning_point(speed: Array) -> int:
-    """Return when the CoM first stops after its fastest, or else the end."""
-    stopped = (speed <= 0) & (np.arange(len(speed)) > speed.argmax())
-    return int(stopped.argmax()) if stopped.any() else len(speed) - 1
 
 
 def no_step_limits(robot: Robot, directions: Array) -> Array:

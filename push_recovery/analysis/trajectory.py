@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from push_recovery.evaluation.scenarios import SCENARIOS
 from push_recovery.evaluation.trial import Moment
 from push_recovery.files import write_atomically
 from push_recovery.robot.description import Robot
@@ -47,6 +48,19 @@ class Trajectory:
         first = max(0, sum(moment.seconds <= 0 for moment in moments) - 1)
         rows = [_row(robot, moment) for moment in moments[first:]]
         return cls(*map(np.array, zip(*rows, strict=True)))
+
+    @property
+    def push_end(self) -> int:
+        """The first row after the push."""
+        return int(self.seconds.searchsorted(SCENARIOS["nominal"].duration))
+
+    def until_stop(self, direction: Array) -> "Trajectory":
+        """Return the part up to where the CoM, after its fastest along `direction`, first stops."""
+        speed = self.com_velocity[:, :2] @ direction
+        rows = np.arange(len(speed))
+        stopped = (speed <= 0) & (rows > max(speed.argmax(), self.push_end))
+        end = stopped.argmax() + 1 if stopped.any() else len(speed)
+        return Trajectory(*(values[:end] for values in vars(self).values()))
 
     def save(self, path: Path) -> None:
         """Write a NumPy .npz file with one array for each field."""

@@ -76,7 +76,7 @@ class Analysis:
     duration: tuple[float, float] | None
     """Of the minimum-jerk path: s, plus s for each metre. None without two recoveries."""
     fits: dict[str, Fit]
-    """For `all` recoveries, and for each strategy."""
+    """Until the CoM first stops, for `all` and each strategy; `whole` includes its way back."""
 
 
 @record
