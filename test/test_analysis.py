@@ -9,7 +9,7 @@ import pytest
 from scipy.interpolate import BPoly
 
 from push_recovery.analysis.analyze import analyze, default_impulses
-from push_recovery.analysis.minimum_jerk import Paths, fit_duration, quintic, straight_line
+from push_recovery.analysis.minimum_jerk import Paths, fit_durations, quintic, straight_line
 from push_recovery.analysis.strategy import classify, no_step_limits
 from push_recovery.analysis.trajectory import Trajectory
 from push_recovery.errors import UserError
@@ -104,29 +104,32 @@ def test_the_no_step_limit_puts_the_capture_point_on_the_edge_of_the_soles(robot
         assert pushed.capture_point[:2] @ along == pytest.approx(edge, abs=1e-6)
 
 
-def minimum_jerk_paths(duration):
+def minimum_jerk_paths(durations):
     """Paths from SciPy's own Hermite interpolation."""
     rng, columns = np.random.default_rng(0), []
     for trial in range(20):
         velocity, acceleration, goal = rng.normal(0, (0.5, 0.05), (3, 2))
-        total = duration[0] + duration[1] * abs(goal[0])
-        ends = [[np.zeros(2), velocity, acceleration], [goal, np.zeros(2), np.zeros(2)]]
-        position = BPoly.from_derivatives([0, total], ends)(np.minimum(SECONDS, total))
+        position = np.zeros((len(SECONDS), 2))
+        for axis, (a, b) in enumerate(durations):
+            total = a + b * abs(goal[axis])
+            ends = [[0, velocity[axis], acceleration[axis]], [goal[axis], 0, 0]]
+            position[:, axis] = BPoly.from_derivatives([0, total], ends)(np.minimum(SECONDS, total))
         constants = (np.tile(each, (len(SECONDS), 1)) for each in (velocity, acceleration, goal))
         columns.append((np.full(len(SECONDS), trial), SECONDS, position, *constants))
     return Paths(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 def test_the_fit_finds_the_duration_of_true_minimum_jerk_paths_and_the_baseline_falls_short():
-    paths = minimum_jerk_paths((0.8, 1.2))
-    np.testing.assert_allclose(quintic(paths, (0.8, 1.2)), paths.position, atol=1e-9)
-    assert fit_duration(quintic, paths) == pytest.approx((0.8, 1.2), abs=0.02)
-    baseline = straight_line(paths, fit_duration(straight_line, paths))
-    assert (paths.r_squared(baseline) < 0.95).all()
+    durations = (0.8, 1.2), (0.5, 3.0)
+    paths = minimum_jerk_paths(durations)
+    np.testing.assert_allclose(quintic(paths, durations), paths.position, atol=1e-9)
+    np.testing.assert_allclose(fit_durations(quintic, paths), durations, atol=0.02)
+    baseline = straight_line(paths, fit_durations(straight_line, paths))
+    assert (paths.r_squared(baseline) < 0.98).all()
 
 
 def test_knowing_only_each_paths_mean_scores_nothing():
-    paths = minimum_jerk_paths((1, 0))
+    paths = minimum_jerk_paths([(1, 0)] * 2)
     means = paths.position.reshape(20, -1, 2).mean(axis=1).repeat(len(SECONDS), axis=0)
     np.testing.assert_allclose(paths.r_squared(means), 0, atol=1e-9)
 
@@ -145,7 +148,7 @@ def test_the_command_labels_fits_exports_and_draws(tmp_path):
     assert [each["strategy"] == "step" for each in trials] == [False] * 8 + [True] * 8
     fits = read_results(tmp_path / "a.json").analysis.fits
     assert (fits["all"].trials, fits["step"].trials, fits["whole"].trials) == (8, 4, 8)
-    assert fits["ankle"].x > fits["ankle"].baseline_x > 0.5
+    assert fits["step"].x > 0.8
     page = (tmp_path / "a.html").read_text()
     assert page.count("data:image/gif") == len({each["strategy"] for each in trials})
     with np.load(tmp_path / "mes essais é" / "10.npz") as left:

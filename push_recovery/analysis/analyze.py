@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from push_recovery.analysis.minimum_jerk import (
-    Duration,
+    Durations,
     Paths,
-    fit_duration,
+    fit_durations,
     quintic,
     straight_line,
 )
@@ -99,23 +99,23 @@ def explain(
     around = yaw_rotation(np.radians(np.arange(0, 360, 5)))[:, :2, 0]
     limits = tuple(no_step_limits(robot, around).round(2).tolist())
     if len(motions) < 2:
-        return labelled, Analysis(limits, duration=None, fits={})
+        return labelled, Analysis(limits, durations=None, fits={})
 
     braking = [(motion.until_stop(along), along) for motion, along in pushed.values()]
     groups = {"all": [True] * len(labels)}
     groups |= {name: [label == name for label in labels.values()] for name in STRATEGIES}
-    duration, fits = _fit_and_score(braking, groups)
+    durations, fits = _fit_and_score(braking, groups)
     fits |= _fit_and_score([*pushed.values()], {"whole": groups["all"]})[1]
-    return labelled, Analysis(limits, duration, fits)
+    return labelled, Analysis(limits, durations, fits)
 
 
 def _fit_and_score(
     motions: list[tuple[Trajectory, Array]], groups: dict[str, list[bool]]
-) -> tuple[Duration, dict[str, Fit]]:
+) -> tuple[Durations, dict[str, Fit]]:
     """Alternate trials fit the durations and score them, so both halves cover every push."""
     paths = Paths.of(motions)
     fitting = paths.only(range(0, len(motions), 2))
-    durations = {shape: fit_duration(shape, fitting) for shape in (quintic, straight_line)}
+    durations = {shape: fit_durations(shape, fitting) for shape in (quintic, straight_line)}
     fits = {}
     for name, members in groups.items():
         if chosen := [index for index in range(1, len(motions), 2) if members[index]]:

@@ -1,7 +1,7 @@
 """The article's model of the CoM: a point that comes to rest with the least ½∫jerk² dt.
 
-It starts from the state at the end of the push, and is told where the CoM ends. Its duration is
-a + b·displacement. A straight line at constant speed, which is told the same and has a duration of
+It starts from the state at the end of the push, and is told where the CoM ends. Each axis lasts
+a + b·displacement. A straight line at constant speed, which is told the same and has durations of
 its own, is the baseline.
 """
 
@@ -18,6 +18,8 @@ from push_recovery.robot.geometry import Array
 SHORTEST = 0.02  # s, of any duration
 Duration = tuple[float, float]
 """a in s, and b in s/m."""
+Durations = tuple[Duration, Duration]
+"""For x, and for z."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,10 @@ class Paths:
         chosen = np.isin(self.trial, trials)
         return Paths(*(values[chosen] for values in vars(self).values()))
 
-    def phase(self, duration: Duration) -> tuple[Array, Array]:
-        """Return each sample's duration, and the share of it that has passed, both (n, 1)."""
-        total = np.maximum(duration[0] + duration[1] * np.abs(self.goal[:, :1]), SHORTEST)
+    def phase(self, durations: Durations) -> tuple[Array, Array]:
+        """Return each sample's duration, and the share of it that has passed, both (n, 2)."""
+        a, b = np.transpose(durations)
+        total = a + b * np.abs(self.goal)
         return total, np.minimum(self.seconds[:, None] / total, 1.0)
 
     def r_squared(self, predicted: Array) -> Array:
@@ -66,27 +69,31 @@ class Paths:
         return 1 - np.square(self.position - predicted).sum(axis=0) / np.maximum(spread, 1e-18)
 
 
-Shape = Callable[[Paths, Duration], Array]
+Shape = Callable[[Paths, Durations], Array]
 
 
-def quintic(paths: Paths, duration: Duration) -> Array:
+def quintic(paths: Paths, durations: Durations) -> Array:
     """Return the minimum-jerk positions."""
-    total, s = paths.phase(duration)
+    total, s = paths.phase(durations)
     start = paths.velocity * total * s * (1 + 3 * s) + paths.acceleration * (total * s) ** 2 / 2
     return paths.goal * s**3 * (10 - 15 * s + 6 * s**2) + start * (1 - s) ** 3
 
 
-def straight_line(paths: Paths, duration: Duration) -> Array:
+def straight_line(paths: Paths, durations: Durations) -> Array:
     """Return the baseline's positions."""
-    return paths.goal * paths.phase(duration)[1]
+    return paths.goal * paths.phase(durations)[1]
 
 
-def fit_duration(shape: Shape, paths: Paths) -> Duration:
-    """Return the duration with the best sum of the two R²."""
+def fit_durations(shape: Shape, paths: Paths) -> Durations:
+    """Return the duration with the best R², for each axis."""
 
-    def loss(duration: Duration) -> float:
-        return -paths.r_squared(shape(paths, duration)).sum()
+    def loss(duration: Duration, axis: int) -> float:
+        return -paths.r_squared(shape(paths, (duration, duration)))[axis]
 
-    start = min(((a, b) for a in (0.1, 0.3, 0.6, 1.2) for b in (0.0, 0.5, 2.0)), key=loss)
-    a, b = minimize(loss, start, method="Powell", options={"xtol": 1e-2}).x.tolist()
-    return a, b
+    def fit(axis: int) -> Duration:
+        guesses = ((a, b) for a in (0.1, 0.3, 0.6, 1.2) for b in (0.0, 0.5, 2.0, 8.0))
+        start = min(guesses, key=lambda guess: loss(guess, axis))
+        a, b = minimize(loss, start, axis, bounds=[(SHORTEST, None), (0, None)]).x.tolist()
+        return a, b
+
+    return fit(0), fit(1)

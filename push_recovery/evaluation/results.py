@@ -73,8 +73,8 @@ class Analysis:
 
     no_step_limits: Annotated[tuple[float, ...], Field(min_length=1)]
     """The capture-point limit in N·s, at equal angles from forward, turning left."""
-    duration: tuple[float, float] | None
-    """Of the minimum-jerk path: s, plus s for each metre. None without two recoveries."""
+    durations: tuple[tuple[float, float], tuple[float, float]] | None
+    """Of minimum jerk in x and in z: s, plus s for each metre. None without two recoveries."""
     fits: dict[str, Fit]
     """Until the CoM first stops, for `all` and each strategy; `whole` includes its way back."""
 

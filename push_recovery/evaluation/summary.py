@@ -84,8 +84,9 @@ def analysis_lines(results: Results) -> list[str]:
         "Capture-point limit: {:.0f} N·s forward, {:.0f} left, {:.0f} back".format(*quarters),
         *(f"{name:>6}: {strategy_line(results, name)}" for name in STRATEGIES),
     ]
-    if analysis.duration:
-        lines.append("Minimum jerk, lasting {:.2f} s {:+.2f} s/m:".format(*analysis.duration))
+    if analysis.durations:
+        x, z = (f"{a:.2f} s + {b:.2f} s/m" for a, b in analysis.durations)
+        lines.append(f"Minimum jerk, lasting {x} in x and {z} in z:")
     return lines + [
         f"{name:>6}: R² {fit.x:.2f} in x and {fit.z:.2f} in z, where a straight line has "
         f"{fit.baseline_x:.2f} and {fit.baseline_z:.2f} ({fit.trials} held-out trials)"
