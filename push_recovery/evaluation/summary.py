@@ -47,6 +47,9 @@ def verdict(results: Results) -> str:
     rungs = rating.by_impulse(results.trials)
     if results.rating is not None:
         text = f"holds {results.rating:g} N·s ({results.rating / results.mass_kg:.2f} N·s/kg)"
+    elif results.analysis:
+        text = "recovers in {} of {} trials".format(*rating.recovered(results.trials))
+        return f"{text}, from {min(rungs):g} to {max(rungs):g} N·s"
     elif results.scenario == "drop":
         text = "lands {} of {} drops".format(*rating.recovered(results.trials))
         text += f" from {results.height_m:g} m"
@@ -71,7 +74,7 @@ def strategy_line(results: Results, strategy: str) -> str:
     impulses = [trial.impulse for trial in results.trials if trial.strategy == strategy]
     if not impulses:
         return "never"
-    return f"{len(impulses)} recoveries, from {min(impulses):g} to {max(impulses):g} N·s"
+    return f"{len(impulses)} of the recoveries, from {min(impulses):g} to {max(impulses):g} N·s"
 
 
 def analysis_lines(results: Results) -> list[str]:

@@ -131,7 +131,9 @@ def strategy_map(results: Results) -> bytes:
     axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])
     top = 1.05 * max(*limits, *(trial.impulse for trial in results.trials))
     axes.set_yticks([float(f"{top * share:.1g}") for share in (0.08, 0.3, 0.7)])
-    axes.set_ylim(0, top)
+    axes.set(ylim=(0, top), axisbelow=False)
+    for text in axes.get_yticklabels():
+        text.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1})
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False, markerscale=2)
     return svg(axes)
 
