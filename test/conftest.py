@@ -1,7 +1,9 @@
 """Shared fixtures. All ROS and Gazebo traffic stays on loopback, in a domain of this run's own."""
 
+import fcntl
 import os
 import uuid
+from pathlib import Path
 
 import matplotlib
 import pytest
@@ -18,6 +20,16 @@ from push_recovery.policy.model_file import Model
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.training.export import export_actor
 from push_recovery.training.settings import Settings
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Under pytest-xdist, give a test that depends on real time the machine to itself."""
+    if not hasattr(item.config, "workerinput"):
+        return (yield)
+    with Path(__file__).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if item.get_closest_marker("wall_clock") else fcntl.LOCK_SH)
+        return (yield)
 
 
 @pytest.fixture(autouse=True)

@@ -54,6 +54,7 @@ def test_odometry_has_named_quaternion_fields_and_a_twist_in_the_child_frame():
     )
 
 
+@pytest.mark.wall_clock
 def test_physics_waits_for_the_policy_and_then_publishes_the_whole_interface(peer, robot):
     kinds = TYPES | {JOINTS: JointState, "/clock": Clock, "markers": MarkerArray}
     for topic in kinds.keys() - {COM}:
@@ -82,6 +83,7 @@ def test_physics_waits_for_the_policy_and_then_publishes_the_whole_interface(pee
     assert "leftKneePitch" in peer.until(lambda: description)[0].data
 
 
+@pytest.mark.wall_clock
 def test_sim_takes_pushes_and_resets_and_ends_cleanly(peer):
     process = start_cli("sim", "--namespace", peer.namespace)
     try:
@@ -113,6 +115,7 @@ def test_sim_takes_pushes_and_resets_and_ends_cleanly(peer):
     assert ended(children)
 
 
+@pytest.mark.wall_clock
 def test_either_node_can_be_killed_and_restarted(peer):
     bridge, policy = peer.start("gazebo_bridge"), peer.start("policy_node")
     assert stands_until(peer, 0.5)

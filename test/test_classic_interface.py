@@ -18,6 +18,7 @@ from push_recovery.nodes.messages import COM, PELVIS, TYPES
 
 from graph import Peer
 
+pytestmark = pytest.mark.wall_clock
 INSTALLED = all(map(importlib.util.find_spec, ("gazebo_msgs", "tf2_msgs")))
 
 if not INSTALLED:

@@ -69,7 +69,14 @@ def test_a_statue_falls_also_after_a_reset(statue):
         ] * 3
 
 
-@pytest.mark.parametrize("scenario", ["estimated", "estimated-no-foot-sensors", "realtime"])
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        "estimated",
+        "estimated-no-foot-sensors",
+        pytest.param("realtime", marks=pytest.mark.wall_clock),
+    ],
+)
 def test_scenarios_that_change_the_graph_change_the_trial(results_file, scenario):
     nominal = read_results(results_file).trials[4]
     with workers.Workers(conditions_for(Model("valkyrie"), scenario=scenario), 1) as pool:

@@ -15,7 +15,7 @@ from push_recovery.nodes.messages import COM, JOINTS, PELVIS, PELVIS_IMU, WRENCH
 from graph import MS, Driver
 from support import wait_until
 
-pytestmark = pytest.mark.usefixtures("ros")
+pytestmark = [pytest.mark.usefixtures("ros"), pytest.mark.wall_clock]
 
 
 @pytest.fixture(scope="module")
