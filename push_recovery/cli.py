@@ -65,6 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--seed", type=SEED, metavar="S", help="default: 0")
     add("--preset", choices=("paper",), help="the published method, on its 11-joint Valkyrie")
     add("--config", type=Path, metavar="FILE", help="YAML with the settings to change")
+    add("--from", dest="start_from", metavar="MODEL", help="start from this model's actor")
     add("--resume", action="store_true", help="go on with the run in DIR, up to the new limits")
     add("--device", choices=("cpu", "cuda"), default="cpu", help="where the networks learn")
 

@@ -1,9 +1,11 @@
 """Helpers for running the product as users do, and a closed loop without ROS."""
 
+import dataclasses
 import subprocess
 import sys
 import time
 
+import numpy as np
 import psutil
 
 from push_recovery.evaluation.scenarios import scenario_named
@@ -53,6 +55,13 @@ def ended(processes):
             return True
 
     return all(map(gone, processes))
+
+
+def twice(value):
+    """Return a state as a batch of two."""
+    if dataclasses.is_dataclass(value):
+        return type(value)(*map(twice, vars(value).values()))
+    return np.array([value] * 2)
 
 
 class DirectLoop(ClosedLoop):

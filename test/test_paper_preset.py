@@ -1,7 +1,6 @@
 """The published method, as settings of the one trainer and as metadata for the one node."""
 
 import csv
-import dataclasses
 
 import numpy as np
 import pytest
@@ -24,7 +23,7 @@ from push_recovery.training.reward import Step
 from push_recovery.training.settings import load_settings
 from push_recovery.training.task import Task
 
-from support import cli
+from support import cli, twice
 
 TERMS = ["pose", "com_position", "com_velocity", "ground_force", "contact", "power"]
 
@@ -104,18 +103,13 @@ def test_the_published_pushes_stay_in_their_range(robot):
 
 
 def test_the_published_reward_by_hand(robot):
-    def batched(value):
-        if dataclasses.is_dataclass(value):
-            return type(value)(*map(batched, vars(value).values()))
-        return np.array([value] * 2)
-
-    state = batched(standing_state(robot))
+    state = twice(standing_state(robot))
     state.com_position[:, :2] = state.soles.position[0].mean(axis=0)[:2]
     state.torso.rotation[:] = np.eye(3)
     state.torso.rotation[1] = Pose(rpy=(0, 0.4, 1)).rotation
     state.joints.effort[1], state.joints.velocity[1] = 100, -2
     height, first = state.com_position[:, 2] - (0, 0.1), np.array([True, False])
-    step = Step(robot, state, height, np.stack([first] * 2, axis=1), ~first, None, None)
+    step = Step(robot, state, height, np.stack([first] * 2, axis=1), ~first, *[None] * 3)
     score = PublishedReward(robot)(step)
     lost = 1 - np.exp(-4.68 * 0.2**2) + 3 * (1 - np.exp(-113.84 * 0.1**2))
     assert score.total == pytest.approx([1, (10 * (14 - lost) / 14 - 1 - 10 - 0.005 * 200) / 10])

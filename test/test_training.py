@@ -14,13 +14,15 @@ from push_recovery.evaluation.evaluate import weights_digest
 from push_recovery.files import read_yaml, write_atomically
 from push_recovery.policy.model_file import Model
 from push_recovery.records import to_plain
+from push_recovery.robot.state import standing_state
 from push_recovery.training.learner import Learner
+from push_recovery.training.reward import Reward, Step
 from push_recovery.training.run_folder import RunFolder
-from push_recovery.training.settings import Learning, Settings
+from push_recovery.training.settings import Learning, Pushes, RewardWeights, Settings
 from push_recovery.training.task import Task
-from push_recovery.training.train import train
+from push_recovery.training.train import CRITIC_HEAD_START, train
 
-from support import assert_refused, cli, start_cli, wait_until
+from support import assert_refused, cli, start_cli, twice, wait_until
 
 TINY = Settings(learning=Learning(environments=32, rollout_steps=8))
 
@@ -127,6 +129,54 @@ def test_push_levels_rise_with_survival_and_fall_with_falls(robot):
     pushes.score(everyone, fell=everyone)
     assert (raised > first).all()
     assert (pushes.levels < raised).all()
+
+
+def test_each_kind_of_push_finds_its_own_limit(robot):
+    task = Task(robot, Settings(pushes=Pushes(variety=0.5)), np.random.default_rng(0))
+    pushes, everyone = task.pushes, np.ones(task.physics.count, dtype=bool)
+    pushes.plan(np.flatnonzero(everyone), everyone)
+    levels, shares = pushes.levels.sum(), pushes.shares.sum(axis=1)
+    pushes.score(everyone, fell=pushes.preview()[:, 4] > 0)  # from every push on the torso
+    assert pushes.levels.sum() > levels
+    assert np.sign(pushes.shares.sum(axis=1) - shares).tolist() == [0, -1, 1, 1, 0]
+
+
+def test_moving_feet_earn_nothing_after_a_slight_push(robot):
+    state = standing_state(robot)
+    state.soles.velocity[0, 0] = 1.0
+    state = twice(state)
+    action, down = np.zeros((2, len(robot.joints))), np.ones((2, 2), dtype=bool)
+    slight = np.array([True, False])
+    step = Step(robot, state, state.com_position[:, 2], down, ~down[0], action, action, slight)
+    after_slight, after_hard = Reward(robot, RewardWeights())(step).total
+    assert after_slight < 0.05 < 0.5 < after_hard
+
+
+@pytest.mark.parametrize("name", ["g1", "valkyrie_paper"])
+def test_a_run_starts_from_a_models_actor_and_remembers_its_history(tmp_path, name):
+    parent = Model(name)
+    settings = None if "paper" in name else TINY
+    child = Model(train(tmp_path, samples=1, settings=settings, start_from=name))
+    observations = np.array([probe.observation for probe in parent.info.probes])
+    np.testing.assert_allclose(child.act(observations), parent.act(observations), atol=1e-5)
+    assert child.robot == parent.robot
+    assert child.info.training["parent"] == parent.info.training
+
+
+def test_the_actor_learns_once_a_new_critic_has_had_its_head_start(tmp_path):
+    train(tmp_path, samples=256 * (CRITIC_HEAD_START + 3), settings=TINY, start_from="valkyrie")
+    steps = [row["kl"] for row in progress(tmp_path)]
+    assert max(steps[:CRITIC_HEAD_START]) == 0 < max(steps)
+
+
+def test_a_model_that_does_not_fit_is_refused_before_anything_is_written(tmp_path, statue):
+    for robot, model, message in [
+        ("g1", "valkyrie", "other joints"),
+        (None, statue, "not the"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            train(tmp_path, robot, samples=1, settings=TINY, start_from=model)
+    assert not (tmp_path / "checkpoint.pt").exists()
 
 
 def test_a_misspelt_setting_is_refused_before_anything_is_written(tmp_path):

@@ -4,6 +4,8 @@ from push_recovery.policy.model_file import Model
 from push_recovery.policy.observation import value_names
 from push_recovery.robot.servo import LAW
 
+LONG = ("stages", "parent")
+
 
 def run(model: str) -> None:
     """Print what a model needs of a robot, and how it was trained and rated."""
@@ -12,7 +14,8 @@ def run(model: str) -> None:
     ratings = [
         f"{r.impulse:g} N·s in {r.simulator} ({r.scenario}, seed {r.seed})" for r in info.ratings
     ]
-    training = [f"{k} {v}" for k, v in info.training.items() if k != "stages" and v != []]
+    training = [f"{k} {v}" for k, v in info.training.items() if k not in LONG and v != []]
+    training += ["starting from another model"] * bool(info.training.get("parent"))
     sensors = "with" if robot.foot_sensors else "without"
     values = len(value_names(robot, info.observation))
     locked = [f"{name} at {lock.angle:g}" for name, lock in robot.locked.items()]

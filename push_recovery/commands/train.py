@@ -17,7 +17,7 @@ def run(
 ) -> None:
     """Train, and say what to do next."""
     settings = load_settings(config, preset) if config or preset else None
-    if preset and not options["resume"]:
+    if preset and not (options["resume"] or options["start_from"]):
         robot = robot or f"valkyrie_{preset}"
     try:
         model = train(out, robot, settings=settings, **options)

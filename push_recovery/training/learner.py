@@ -46,7 +46,7 @@ class Learner:
             self.settings.environments * self.settings.rollout_steps * team.size()
         )
 
-    def learn(self, progress: float) -> dict[str, float]:
+    def learn(self, progress: float, critic_only: bool = False) -> dict[str, float]:
         """Run one round at `progress`, from 0 to 1, along the schedules. Return its figures."""
         settings = self.settings
         std = scheduled(settings.noise, progress)
@@ -76,14 +76,15 @@ class Learner:
             advantages,
             stacked("settled", steps[:-1]) * stacked("valid", steps[:-1]),
         )
-        kl = improve_actor(self.actor, samples, scheduled(settings.max_kl, progress), settings)
+        max_kl = scheduled(settings.max_kl, progress)
+        kl = 0.0 if critic_only else improve_actor(self.actor, samples, max_kl, settings)
         self._optimiser.param_groups[0]["lr"] = scheduled(settings.critic_rate, progress)
         returns = (values[:-1] + advantages).flatten()
         critic_loss = fit_critic(
             self.critic, self._optimiser, privileged[:-1].flatten(0, 1), returns, settings
         )
-        pushes = self.task.pushes
-        pushes.levels[:] = team.mean(torch.from_numpy(pushes.levels)).numpy()
+        for shared in (self.task.pushes.levels, self.task.pushes.shares):
+            shared[:] = team.mean(torch.from_numpy(shared)).numpy()
         return {**self._figures(steps[1:]), "kl": kl, "noise": std, "critic_loss": critic_loss}
 
     def _roll_out(
@@ -129,6 +130,7 @@ class Learner:
             "critic": self.critic.state_dict(),
             "optimiser": self._optimiser.state_dict(),
             "levels": self.task.pushes.levels.tolist(),
+            "shares": self.task.pushes.shares.tolist(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -137,3 +139,4 @@ class Learner:
         self.critic.load_state_dict(state["critic"])
         self._optimiser.load_state_dict(state["optimiser"])
         self.task.pushes.levels[:] = state["levels"]
+        self.task.pushes.shares[:] = state.get("shares", self.task.pushes.shares)

@@ -62,8 +62,9 @@ class BatchedPhysics:
         links, joints = len(robot.links), len(robot.joints)
         self.hard = rng.random(count) < ranges.hardship_share
         """Which simulations have a hardship."""
-        severity = np.eye(5)[rng.integers(5, size=count)] * self.hard[:, None]
-        severity *= rng.uniform(0.5, 1.0, (count, 1))
+        odds = np.array([1, 1, 1, 1, ranges.delay_odds])
+        severity = np.eye(5)[rng.choice(5, count, p=odds / odds.sum())] * self.hard[:, None]
+        severity *= np.minimum(rng.uniform(0.5, 1.25, (count, 1)), 1.0)
         slippery, payload, weak, slope, delay = severity.T
 
         friction = rng.uniform(*ranges.friction, count)

@@ -13,8 +13,8 @@ NEAR = (0.8, 1.15)  # the sizes that count as near a level, as shares of it
 GENTLE = 0.14  # the largest gentle push, in units of √(g·h)
 
 PELVIS, TORSO, SHIN, LONG, DROP = range(5)
-# For each of those kinds: its size as a share of the level, and its duration in s.
-RELATIVE_SIZE = np.array([1.0, 0.8, 0.5, 0.9, 0.0])
+# For each of those kinds: its first size as a share of the level, and its duration in s.
+FIRST_SHARE = np.array([1.0, 0.5, 0.45, 0.9, 0.0])
 DURATION = np.array([0.1, 0.1, 0.1, 0.5, 0.1])
 HARDSHIP_RELIEF = 0.85
 
@@ -35,12 +35,16 @@ class PushCurriculum:
         if settings.impulses:
             self._bounds = (max(settings.impulses) / self.unit_impulse,) * 2
         self.levels = np.full(SECTORS, self._bounds[0])
+        self.shares = np.repeat(FIRST_SHARE[:, None], SECTORS, axis=1)
+        """Of the level, for each kind of push and direction. Each kind finds its own limit."""
         count = len(hard)
         self._size = np.zeros((count, 3))  # in the heading's axes
         self._force = np.zeros((count, 3))  # in the world's, fixed when the push starts
         self._link, self._kind, self._sector = np.zeros((3, count), dtype=np.intp)
         self._duration = np.ones(count, dtype=np.intp)  # in readings of the state
         self._rated = np.zeros(count, dtype=bool)
+        self.slight = np.zeros(count, dtype=bool)
+        """Which pushes should be met without a step."""
         self.clock = np.zeros(count, dtype=np.intp)
         """Readings of the state since each push started. It is negative before."""
 
@@ -62,7 +66,7 @@ class PushCurriculum:
                 rng.uniform(min(settings.impulses), max(settings.impulses), count)
                 / self.unit_impulse
             )
-        size *= RELATIVE_SIZE[kind]
+        size *= self.shares[kind, sector]
 
         index = self._robot.link_index
         shins = rng.choice([index[shin] for shin in self._robot.shins], count)
@@ -72,7 +76,8 @@ class PushCurriculum:
         self._size[ids] = size[:, None] * yaw_rotation(direction)[:, :, 0]
         self._kind[ids], self._sector[ids] = kind, sector
         self._duration[ids] = np.maximum(1, np.round(DURATION[kind] * self._rate))
-        self._rated[ids] = near & ~gentle & (kind == PELVIS) & ~self._hard[ids] & fresh
+        self._rated[ids] = near & ~gentle & (kind != DROP) & ~self._hard[ids] & fresh
+        self.slight[ids] = (size < settings.no_step_size) & (kind == PELVIS) & fresh
         self.clock[ids] = -np.round(rng.uniform(0.2, 0.7, count) * self._rate)
         ceiling = min(settings.max_drop, self.levels.min()) * self._height
         return np.where(kind == DROP, ceiling * np.sqrt(rng.random(count)), 0.0)
@@ -97,9 +102,11 @@ class PushCurriculum:
     def score(self, ended: Mask, fell: Mask) -> None:
         """Raise the level of each direction that was survived, and lower those that were not."""
         settings, counted = self._settings, ended & self._rated
+        change = np.zeros_like(self.shares)
         np.add.at(
-            self.levels,
-            self._sector[counted],
+            change,
+            (self._kind[counted], self._sector[counted]),
             settings.level_step * (~fell[counted] - settings.survival),
         )
-        np.clip(self.levels, *self._bounds, out=self.levels)
+        np.clip(self.levels + change[PELVIS], *self._bounds, out=self.levels)
+        self.shares[TORSO:DROP] = np.clip(self.shares + change, 0.1, 1.0)[TORSO:DROP]

@@ -37,6 +37,8 @@ class Step:
     fell: Mask
     action: Array
     last_action: Array
+    slight_push: Mask
+    """Whether the episode's push is too small to need a step."""
 
 
 RewardTerm = Callable[[Step], Array]
@@ -88,7 +90,7 @@ class Reward:
         off_stance = rms(joints.position - robot.stance)
         tilt = np.hypot(*(length(part.rotation[:, 2, :2]) for part in (state.pelvis, state.torso)))
         imbalance = rms(state.sole_wrenches[..., 2] / robot.weight - 0.5)
-        planted = step.feet_down.all(axis=1) * bell(length(soles.velocity).sum(axis=1), 0.3)
+        sole_speed = length(soles.velocity).sum(axis=1)
         joint_speed = rms(joints.velocity) * self._height / self._speed
         lower, upper = robot.joint_range
         asked = robot.stance + robot.action_scale * step.action
@@ -104,7 +106,7 @@ class Reward:
             "com_position": (bell(height - 1, 0.25) + calm * bell(height - 1, 0.04) + centred) / 3,
             "com_velocity": (2 * np.exp(-2.5 * speed) + settled * bell(speed, 0.04)) / 3,
             "ground_force": settled * bell(imbalance, 0.3),
-            "contact": settled * planted,
+            "contact": settled * bell(sole_speed, 0.3) * step.feet_down.all(axis=1),
             "power": -np.abs(joints.effort * joints.velocity).sum(1) / (robot.weight * self._speed),
             "stance": calm * (np.exp(-misplaced / 0.3) + np.exp(-off_stance / 0.15)) / 2,
             "stillness": settled * np.exp(-joint_speed / 0.2),
@@ -112,4 +114,6 @@ class Reward:
             "joint_range": -beyond_range.sum(axis=1),
         }
         weighted = sum(self._weights[name] * term for name, term in terms.items())
-        return Score(np.maximum(weighted / self._total, 0.0) * ~step.fell, terms, settled)
+        # A step costs so little beside a fall that no weight on it would keep the feet in place.
+        earned = np.where(step.slight_push, np.exp(-sole_speed / 0.3), 1.0) * ~step.fell
+        return Score(np.maximum(weighted / self._total, 0.0) * earned, terms, settled)

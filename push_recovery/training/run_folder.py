@@ -39,6 +39,8 @@ class Run:
     stages: tuple[Stage, ...]
     extra_rewards: tuple[str, ...] = ()
     """The names of the user's own terms."""
+    parent: dict[str, Any] | None = None
+    """How the model that it started from was trained."""
 
 
 class RunFolder:

@@ -67,6 +67,8 @@ class Pushes:
     """Of pushes near the level. The rest fall anywhere below it, so that it leaves no holes."""
     gentle_share: Share = 0.1
     """Of pushes too small to need a step, down to none at all."""
+    no_step_size: NonNegativeFloat = 0.0
+    """After a push smaller than this, there is no reward while a foot moves."""
     weak_focus: NonNegativeFloat = 3.0
     """A direction is drawn in proportion to its level to the minus this power."""
     variety: Share = 0.16
@@ -97,6 +99,8 @@ class Randomisation:
     """In rad."""
     delay: NonNegativeFloat = 0.02
     """In s, and at most one control period."""
+    delay_odds: NonNegativeFloat = 1.0
+    """How much more often the hardship is the delay than any one of the others."""
 
 
 @record

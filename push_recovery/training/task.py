@@ -90,7 +90,8 @@ class Task:
             height = np.einsum("ni,ni->n", state.com_position, self.physics.normal)
             fell = (body_gap < TOUCHING) | (height < SUNK * nominal)
             feet_down = foot_gaps < TOUCHING
-            step = Step(self.robot, state, height, feet_down, fell, self._action, last_action)
+            actions = self._action, last_action
+            step = Step(self.robot, state, height, feet_down, fell, *actions, self.pushes.slight)
             privileged = (observation - self._centre) / self._spread
             if settings.learning.privileged_critic:
                 privileged = self._with_secrets(privileged, foot_gaps / nominal, height / nominal)

@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from push_recovery.errors import UserError
 from push_recovery.files import DEFAULT_ROBOT
+from push_recovery.policy.model_file import Model
 from push_recovery.records import to_plain
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.training import team
@@ -24,8 +25,10 @@ from push_recovery.training.learner import Learner
 from push_recovery.training.reward import RewardTerm
 from push_recovery.training.run_folder import Row, Run, RunFolder, Stage
 from push_recovery.training.settings import Settings
+from push_recovery.training.warm_start import last_settings, take_weights
 
 CHECKPOINT_SECONDS = 30.0
+CRITIC_HEAD_START = 20  # rounds. A model file has no critic, and a new one would mislead its actor.
 FIXED_FOR_A_RUN = (
     "observation",
     "published_reward",
@@ -45,6 +48,7 @@ def train(
     seed: int | None = None,
     settings: Settings | None = None,
     extra_rewards: Mapping[str, RewardTerm] | None = None,
+    start_from: str | Path | None = None,
     resume: bool = False,
     device: str = "cpu",
 ) -> Path:
@@ -52,6 +56,7 @@ def train(
 
     Returns the model file. On Ctrl-C it writes everything, then raises `KeyboardInterrupt`.
     Resuming with other `settings` starts a new stage, along which their schedules run afresh.
+    A new run may `start_from` a model's actor, and by default its robot and last settings.
     `extra_rewards` are added to the reward, which is 1 at best, and are logged by name.
     """
     if math.isinf(minutes) and math.isinf(samples):
@@ -61,15 +66,16 @@ def train(
     folder = RunFolder(Path(out))
     with team.joined(), threadpool_limits(1, "blas"), _deferred_interrupt() as interrupted:
         extras = tuple(extra_rewards or ())
+        parent = Model(start_from) if start_from and not resume else None
         if resume:
             run, state, rows = folder.load()
             run = _continued(run, robot, seed, settings, extras)
         else:
-            stage = Stage(settings or Settings(), team.size())
-            run = Run(load_robot(robot or DEFAULT_ROBOT), seed or 0, (stage,), extras)
-            state, rows = {}, []
+            run, state, rows = _begun(robot, seed, settings, extras, parent), {}, []
         settings = run.stages[-1].settings
         learner = Learner(run.robot, settings, run.seed, len(rows), device, extra_rewards)
+        if parent:
+            take_weights(learner.actor, parent)
         if resume:
             learner.restore(state)
         elif team.rank() == 0:
@@ -82,6 +88,24 @@ def train(
             export_actor(learner.actor, folder.model, run.robot, settings, history)
             folder.finish(rows)
     return folder.model
+
+
+def _begun(
+    robot: str | Path | None,
+    seed: int | None,
+    settings: Settings | None,
+    extra_rewards: tuple[str, ...],
+    parent: Model | None,
+) -> Run:
+    """Return a run with no samples yet."""
+    if not parent:
+        stages = (Stage(settings or Settings(), team.size()),)
+        return Run(load_robot(robot or DEFAULT_ROBOT), seed or 0, stages, extra_rewards)
+    stages = (Stage(settings or last_settings(parent), team.size()),)
+    trained = load_robot(robot) if robot else parent.robot
+    if trained.joint_names != parent.robot.joint_names:
+        raise UserError(f"{parent.path} drives other joints than {robot}")
+    return Run(trained, seed or 0, stages, extra_rewards, parent.info.training)
 
 
 def _continued(
@@ -143,7 +167,8 @@ def _learn(
                 saved = seconds
             # With a limit on samples the schedules follow it alone, so the clock changes no weight.
             figures = learner.learn(
-                done if math.isinf(limits[1]) else stage.samples / samples_allowed
+                progress=done if math.isinf(limits[1]) else stage.samples / samples_allowed,
+                critic_only=run.parent is not None and len(rows) < CRITIC_HEAD_START,
             )
             stage = dataclasses.replace(stage, samples=stage.samples + learner.samples_per_round)
             samples = samples_before + stage.samples
