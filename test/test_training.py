@@ -141,6 +141,14 @@ def test_each_kind_of_push_finds_its_own_limit(robot):
     assert np.sign(pushes.shares.sum(axis=1) - shares).tolist() == [0, -1, 1, 1, 0]
 
 
+def test_the_kinds_of_push_come_as_often_as_they_are_named(robot):
+    settings = Settings(pushes=Pushes(variety=1.0, kinds=("shin", "shin", "shin", "long")))
+    task = Task(robot, settings, np.random.default_rng(0))
+    task.reset()
+    torso_shin_long = task.pushes.preview()[:, 4:].mean(axis=0)
+    assert torso_shin_long == pytest.approx([0, 0.75, 0.25], abs=0.06)
+
+
 def test_moving_feet_earn_nothing_after_a_slight_push(robot):
     state = standing_state(robot)
     state.soles.velocity[0, 0] = 1.0

@@ -6,7 +6,7 @@ from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, Array, Mask, rotate, yaw_rotation
 from push_recovery.robot.state import standing_state
 from push_recovery.training.physics import Indices
-from push_recovery.training.settings import Pushes
+from push_recovery.training.settings import OTHER_KINDS, Pushes
 
 SECTORS = 12
 NEAR = (0.8, 1.15)  # the sizes that count as near a level, as shares of it
@@ -54,7 +54,8 @@ class PushCurriculum:
         odds = self.levels**-settings.weak_focus
         sector = rng.choice(SECTORS, count, p=odds / odds.sum())
         direction = (sector + rng.uniform(-0.5, 0.5, count)) * 2 * np.pi / SECTORS
-        kind = np.where(rng.random(count) < settings.variety, rng.integers(1, 5, count), PELVIS)
+        others = [TORSO + OTHER_KINDS.index(name) for name in settings.kinds]
+        kind = np.where(rng.random(count) < settings.variety, rng.choice(others, count), PELVIS)
 
         draw = rng.random(count)
         near, gentle = draw < settings.near_share, draw > 1 - settings.gentle_share

@@ -20,6 +20,8 @@ Count = Annotated[int, Field(ge=1, le=1000)]
 Schedule = tuple[PositiveFloat, PositiveFloat]
 """A value at the start of a run and at its end. In between it changes geometrically."""
 
+OTHER_KINDS = ("torso", "shin", "long", "drop")
+
 
 @record
 class Learning:
@@ -72,7 +74,9 @@ class Pushes:
     weak_focus: NonNegativeFloat = 3.0
     """A direction is drawn in proportion to its level to the minus this power."""
     variety: Share = 0.16
-    """Of episodes with a torso push, a shin push, a long push or a drop, in equal parts."""
+    """Of episodes with one of `kinds` in place of the push on the pelvis."""
+    kinds: Annotated[tuple[Literal[*OTHER_KINDS], ...], Field(min_length=1)] = OTHER_KINDS  # type: ignore[valid-type]
+    """Each entry is as likely as the others, so name a kind twice for twice as many."""
     max_drop: NonNegativeFloat = 0.7
     follow_on: Share = 0.3
     """Of survivors that meet the next push as they stand, without a reset."""
