@@ -1,4 +1,4 @@
-# The second half of models/g1.onnx, after 6 million samples with the defaults.
+# The second stage of models/g1.onnx, after 6 million samples with the defaults.
 learning:
   critic_rate: [8.0e-4, 2.0e-4]
   max_kl: [0.04, 0.015]

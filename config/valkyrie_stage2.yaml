@@ -1,4 +1,4 @@
-# The other 15 million, in two processes, with ever smaller steps and less noise.
+# The next 15 million, in two processes, with ever smaller steps and less noise.
 learning:
   environments: 384
   critic_rate: [1.0e-3, 2.0e-4]
