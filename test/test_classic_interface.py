@@ -44,6 +44,7 @@ if not INSTALLED:
         subprocess.run(build, cwd=tmp_path, check=True)
         again = """
             source install/setup.bash
+            unset PYTEST_ADDOPTS  # more workers would wait for the machine, which this test holds
             "$0" -c "import gazebo_msgs, tf2_msgs" && "$0" -m pytest "$1"
         """
         assert (

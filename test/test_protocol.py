@@ -181,7 +181,8 @@ def recorded(model, scenario, impulse=40.0, number=0):
 
 def test_slope(model):
     moments = recorded(model, "slope").moments
-    tilt = np.degrees(np.arccos(moments[-1].state.soles.rotation[:, 2, 2]))
+    landed = moments[15].state  # 0.3 s in. Later, a policy may roll its lighter foot onto an edge.
+    tilt = np.degrees(np.arccos(landed.soles.rotation[:, 2, 2]))
     np.testing.assert_allclose(tilt, 5, atol=0.7)
     assert heading(moments[0].state.pelvis.rotation) != 0
 

@@ -58,7 +58,7 @@ class Trajectory:
         """Return the part up to where the CoM, after its fastest along `direction`, first stops."""
         speed = self.com_velocity[:, :2] @ direction
         rows = np.arange(len(speed))
-        stopped = (speed <= 0) & (rows > max(speed.argmax(), self.push_end))
+        stopped = (speed <= 0) & (rows > max(int(speed.argmax()), self.push_end))
         end = stopped.argmax() + 1 if stopped.any() else len(speed)
         return Trajectory(*(values[:end] for values in vars(self).values()))
 
