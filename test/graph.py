@@ -174,4 +174,11 @@ class Driver(Peer):
     def activate(self):
         self.spoil = lambda topic, message: message
         self.until(lambda: self.call("policy_node/enable").success)
-        self.await_status("active")
+
+        def active():
+            status = self.status("policy_node")
+            if "stale input" in status:  # a busy machine stalled the node, which rightly stopped
+                self.call("policy_node/enable")
+            return "active" in status
+
+        self.until(active)

@@ -17,6 +17,8 @@ def joined() -> Iterator[None]:
     distributed.init_process_group("gloo")
     try:
         yield
+        # Gloo's threads free the last tensors late, and abort the process if Python is then ending.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()
 
