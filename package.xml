@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>push_recovery</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2.</description>
   <maintainer email="maintainers@example.org">The push_recovery maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,6 +1,7 @@
 """The ament_python build, which also makes wheels."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 from setuptools import find_packages, setup
 
@@ -12,7 +13,7 @@ MESSAGES = """
 
 setup(
     name="push_recovery",
-    version="0.2.0",
+    version=ElementTree.parse("package.xml").findtext("version"),
     description="Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2",
     license="Apache-2.0",
     python_requires=">=3.11",

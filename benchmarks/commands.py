@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from push_recovery.files import shipped_folder
 from push_recovery.processes import python_command
-from push_recovery.robot.urdf import add_element
+from push_recovery.xml_tools import add_element
 
 
 def seconds_for(command: list[str], folder: str) -> float:

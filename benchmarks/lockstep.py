@@ -8,29 +8,30 @@ import time
 import numpy as np
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.evaluate import conditions_for
-from push_recovery.evaluation.rig import open_rig
+from push_recovery.evaluation.runner import open_runner
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.workers import Workers
 from push_recovery.policy.model_file import Model
 from push_recovery.simulation.interface import Start
 
 IMPULSE = 200.0
+SUBJECT = Subject.of(Model("valkyrie"))
 
 
 def against_bare_gazebo() -> None:
     """Time trials through the nodes, then replay their physics calls with nothing around them."""
-    with open_rig(conditions_for(Model("valkyrie"))) as rig:
-        simulator, tickets = rig.plant.simulator, rating.tickets(IMPULSE, 1, (0, 2, 4))
-        rig.run(tickets[0])  # to let the nodes find each other
+    with open_runner(SUBJECT, SUBJECT.conditions()) as runner:
+        simulator, specs = runner.plant.simulator, rating.rung_specs(IMPULSE, 1, (0, 2, 4))
+        runner.run(specs[0])  # to let the nodes find each other
         through_ros = bare = steps = 0.0
         reset, step = simulator.reset, simulator.step
-        for ticket in tickets:
+        for spec in specs:
             starts: list[Start] = []
             calls: list[tuple[np.ndarray, ...]] = []
             simulator.reset = lambda start: (starts.append(start), reset(start), calls.clear())  # noqa: B023
             simulator.step = lambda *call: (calls.append(call), step(*call))  # noqa: B023
             began = time.perf_counter()
-            rig.run(ticket)
+            runner.run(spec)
             through_ros += time.perf_counter() - began
             simulator.reset, simulator.step = reset, step
 
@@ -39,17 +40,17 @@ def against_bare_gazebo() -> None:
             for call in calls:
                 step(*call)
             bare += time.perf_counter() - began
-            steps += rig.plant.now
+            steps += runner.plant.now
     print(f"bare Gazebo: {steps / 1000 / bare:.2f} × real time")
     print(f"lockstep through ROS: {bare / through_ros:.2f} × bare Gazebo")
 
 
 def seconds_for(workers: int) -> float:
     """Return the time for 16 trials, once the workers have started."""
-    with Workers(conditions_for(Model("valkyrie")), workers) as pool:
-        list(pool.run(rating.tickets(IMPULSE, 1, range(workers))))
+    with Workers(SUBJECT, SUBJECT.conditions(), workers) as pool:
+        list(pool.run(rating.rung_specs(IMPULSE, 1, range(workers))))
         began = time.perf_counter()
-        list(pool.run(rating.tickets(IMPULSE, 2)))
+        list(pool.run(rating.rung_specs(IMPULSE, 2)))
         return time.perf_counter() - began
 
 

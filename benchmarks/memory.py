@@ -9,7 +9,7 @@ import sys
 import psutil
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.evaluate import conditions_for
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.workers import Workers
 from push_recovery.policy.model_file import Model
 
@@ -18,16 +18,14 @@ RUNGS, READINGS = 14, 8
 
 def main(trials: str = "2000", simulator: str = "gazebo") -> None:
     """Print each process's resident memory, against its first reading."""
-    conditions, each = (
-        conditions_for(Model("valkyrie"), simulator),
-        math.ceil(int(trials) / RUNGS / 8),
-    )
+    subject = Subject.of(Model("valkyrie"))
+    conditions, each = subject.conditions(simulator), math.ceil(int(trials) / RUNGS / 8)
     impulses = [rating.rung(conditions.mass_kg, number + 1) for number in range(RUNGS)]
-    tickets = [ticket for impulse in impulses for ticket in rating.tickets(impulse, each)]
+    specs = [spec for impulse in impulses for spec in rating.rung_specs(impulse, each)]
     first: dict[int, int] = {}
-    with Workers(conditions) as pool:
-        for done, _ in enumerate(pool.run(tickets), 1):
-            if done % (len(tickets) // READINGS) == 0:
+    with Workers(subject, conditions) as pool:
+        for done, _ in enumerate(pool.run(specs), 1):
+            if done % (len(specs) // READINGS) == 0:
                 family = [psutil.Process(), *psutil.Process().children(recursive=True)]
                 sizes = {process.pid: process.memory_info().rss for process in family}
                 first = first or sizes

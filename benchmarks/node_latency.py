@@ -17,8 +17,9 @@ from sensor_msgs.msg import JointState
 
 from push_recovery.nodes import messages
 from push_recovery.nodes.events import Events
-from push_recovery.nodes.outbox import ODOMETRY, Outbox
-from push_recovery.nodes.runtime import node_command, ros_arguments, ros_context
+from push_recovery.nodes.launching import node_command, ros_arguments
+from push_recovery.nodes.runtime import ros_context
+from push_recovery.nodes.state_publisher import ODOMETRY, StatePublisher
 from push_recovery.policy.model_file import Model
 from push_recovery.processes import child_process
 from push_recovery.robot.state import standing_state
@@ -45,7 +46,7 @@ def echo() -> None:
 def measure(command: list[str], namespace: str) -> np.ndarray:
     """Return the latency's median and 99th percentile, and the CPU time a period, in ms."""
     robot, node = Model("valkyrie").robot, Node("driver", namespace=namespace)
-    state, outbox = standing_state(robot), Outbox(node, robot, TOPICS)
+    state, states = standing_state(robot), StatePublisher(node, robot, TOPICS)
     joints = JointState(name=robot.joint_names, position=robot.stance, velocity=0 * robot.stance)
     publisher = node.create_publisher(JointState, messages.JOINTS, 10)
     answered: dict[int, float] = {}
@@ -59,8 +60,8 @@ def measure(command: list[str], namespace: str) -> np.ndarray:
     def cycle() -> None:
         began, stamp = time.perf_counter(), round((len(sent) + 1) * PERIOD * 1e9)
         joints.header.stamp = messages.stamp_at(stamp)
-        outbox.send_wrenches(joints.header.stamp, state.sole_wrenches)
-        outbox.send_odometry(joints.header.stamp, state)
+        states.send_wrenches(joints.header.stamp, state.sole_wrenches)
+        states.send_odometry(joints.header.stamp, state)
         sent[stamp] = time.perf_counter()
         publisher.publish(joints)
         while (left := began + PERIOD - time.perf_counter()) > 0:

@@ -14,23 +14,23 @@ from push_recovery import PushRecoveryVectorEnv, Settings
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.training.learner import Learner
 
-ROUNDS = 6
+ITERATIONS = 6
 EXAMPLE = Path(__file__).parents[1] / "examples" / "sb3_ppo.py"
 
 
-def seconds_for(one_round: Callable[[], object]) -> tuple[float, float]:
-    """Return the CPU and wall time of a round."""
+def seconds_for(iterate: Callable[[], object]) -> tuple[float, float]:
+    """Return the CPU and wall time of an iteration."""
     cpu, wall = time.process_time(), time.perf_counter()
-    for _ in range(ROUNDS):
-        one_round()
-    return (time.process_time() - cpu) / ROUNDS, (time.perf_counter() - wall) / ROUNDS
+    for _ in range(ITERATIONS):
+        iterate()
+    return (time.process_time() - cpu) / ITERATIONS, (time.perf_counter() - wall) / ITERATIONS
 
 
 def main() -> None:
-    """Time the same number of rounds of each, after one to warm up."""
+    """Time the same number of iterations of each, after one to warm up."""
     learner = Learner(load_robot("valkyrie"), Settings(), seed=0)
     learner.learn(0.0)
-    samples, step, in_engine = learner.samples_per_round, learner.task.physics.step, []
+    samples, step, in_engine = learner.samples_per_iteration, learner.task.physics.step, []
 
     def timed(*arguments: object) -> object:
         began = time.process_time()
@@ -40,7 +40,7 @@ def main() -> None:
 
     learner.task.physics.step = timed
     ours, wall = seconds_for(lambda: learner.learn(0.0))
-    engine = sum(in_engine) / ROUNDS
+    engine = sum(in_engine) / ITERATIONS
     print(f"engine alone: {samples / engine:.0f} samples per CPU-second")
     print(f"trainer: {engine / ours:.2f} × that, and {samples / wall:.0f} samples a second")
 

@@ -85,7 +85,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--scenario", default="nominal", metavar="NAME")
     add("--height", type=within(float, 0, 10), metavar="M", help="of the scenario `drop`")
-    add("--require", type=IMPULSE, metavar="N", help="exit with 1 unless the model holds N")
+    add("--require", type=IMPULSE, metavar="N", help="exit with 3 unless the model holds N")
     add("--store", action="store_true", help="store the rating in the model file")
 
     add = trial_command(

@@ -18,6 +18,14 @@ EXTRAS = {
 class UserError(Exception):
     """A failure that the user can mend. The message names the cause and the cure."""
 
+    exit_status = 1
+
+
+class RequirementError(UserError):
+    """All went well, but the model does not hold what `--require` asked."""
+
+    exit_status = 3
+
 
 def missing_module(error: ImportError) -> UserError:
     """Say which interpreter lacks a module, and how to get it."""
@@ -54,6 +62,9 @@ def exit_status(work: Callable[[], int | None], interrupted: int = 130) -> int:
     except BrokenPipeError:  # as from `| head`. Python would try the pipe once more at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return error.exit_status
+    except OSError as error:  # such as a full disk, wherever it is met
         print(f"error: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:
         print(f"error: {missing_module(error)}", file=sys.stderr)

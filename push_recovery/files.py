@@ -1,18 +1,13 @@
-"""Finding shipped files, reading users' files and writing ours without ever losing one."""
+"""Finding shipped files, and reading users' files."""
 
-import os
-import tempfile
+import re
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 
 from push_recovery.errors import UserError
-from push_recovery.records import parse
-
-T = TypeVar("T")
 
 DEFAULT_ROBOT = "valkyrie"
 MEGABYTE = 1_000_000
@@ -50,9 +45,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would silently drop a block of settings."""
+    """YAML without the surprises of version 1.1, where 0200 is 128, 1:30 is 90 and `no` is false.
+
+    Only nulls and decimal numbers are recognised. Records convert the rest by their fields' types.
+    """
+
+    yaml_implicit_resolvers = {}  # noqa: RUF012
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Refuse a repeated key. PyYAML would keep the last, and drop a block of settings."""
         keys = Counter(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode))
         for key, count in keys.items():
             if count > 1:
@@ -60,53 +61,22 @@ class _StrictLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path, cls: type[T], defaults: dict[str, Any] | None = None) -> T:
-    """Read a YAML file as a record. What it leaves out, at any depth, comes from `defaults`."""
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "merge": r"<<",
+    "int": r"[-+]?\d+",
+    "float": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?\.inf|\.nan",
+}.items():
+    _StrictLoader.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None
+    )
+_StrictLoader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+
+
+def read_yaml(path: Path) -> Any:
+    """Return a YAML file's content as plain data. An empty file is an empty mapping."""
     try:
         data = yaml.load(read_bytes(path, MEGABYTE // 4), _StrictLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    return parse(cls, _overlaid(defaults, {} if data is None else data), path)
-
-
-def _overlaid(below: object, above: object) -> object:
-    if isinstance(below, dict) and isinstance(above, dict):
-        return below | {key: _overlaid(below.get(key), value) for key, value in above.items()}
-    return above
-
-
-def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
-    """Refuse an output path before the work that it would lose, and one that is among `keep`."""
-    if path.resolve() in [other.resolve() for other in keep]:
-        raise UserError(f"cannot write {path}: this command also uses that file for something else")
-    if path.exists() and not path.is_file():
-        raise UserError(f"cannot write {path}: it is a folder or a device")
-    try:
-        tempfile.TemporaryFile(dir=path.parent).close()
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
-
-
-def make_folder(path: Path) -> None:
-    """Make a folder to write in, unless it is there."""
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path).close()
-    except OSError as error:
-        raise UserError(f"cannot write in the folder {path}: {error.strerror}") from None
-
-
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace a file, so that a crash or a full disk leaves the old one whole."""
-    path = path.resolve()  # so that a link stays a link
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)
+    return {} if data is None else data

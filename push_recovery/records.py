@@ -1,6 +1,8 @@
 """Validated, immutable records: the form of every setting and of everything stored in a file."""
 
 import dataclasses
+import hashlib
+import json
 import typing
 from typing import Any, TypeVar, dataclass_transform
 
@@ -13,6 +15,12 @@ T = TypeVar("T")
 _CONFIG = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class UnknownKeyError(UserError):
+    """A key that the record has no field for."""
+
+    key = ""
+
+
 @dataclass_transform(frozen_default=True)
 def record(cls: type[T]) -> type[T]:
     """Make a frozen dataclass that checks its fields, and refuses unknown ones and NaN."""
@@ -23,15 +31,17 @@ def parse(cls: type[T], data: object, source: object) -> T:
     """Build a record from plain data, or say which key of `source` is wrong and why."""
     try:
         return pydantic.TypeAdapter(cls).validate_python(data)
-    except pydantic.ValidationError as error:
-        problems = error.errors()
+    except pydantic.ValidationError as invalid:
+        problems = invalid.errors()
     # A misspelt key also shows up as a missing one, and the misspelling is the cause.
     unknown = [each for each in problems if each["type"] == "unexpected_keyword_argument"]
     problem = (unknown or problems)[0]
     key = ".".join(map(str, problem["loc"]))
     if unknown:
         choices = ", ".join(_keys_at(cls, problem["loc"][:-1]))
-        raise UserError(f"{source}: unknown key '{key}'. Valid keys: {choices}")
+        error = UnknownKeyError(f"{source}: unknown key '{key}'. Valid keys: {choices}")
+        error.key = key
+        raise error
     reason = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "dataclass_type":
         reason = "expected a mapping of keys to values"
@@ -41,6 +51,21 @@ def parse(cls: type[T], data: object, source: object) -> T:
 def to_plain(value: object) -> Any:
     """Return a record as the dictionaries, lists and numbers that JSON and YAML hold."""
     return pydantic.TypeAdapter(type(value)).dump_python(value, mode="json")
+
+
+def digest(value: object) -> str:
+    """Return a short hash of a record. A new field leaves it unchanged while at its default."""
+    plain = pydantic.TypeAdapter(type(value)).dump_python(value, mode="json", exclude_defaults=True)
+    # Ten digits, since the last ones of a computed inertia differ from one machine to the next.
+    rounded = json.loads(json.dumps(plain), parse_float=lambda text: round(float(text), 10) + 0.0)
+    return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def overlaid(below: object, above: object) -> object:
+    """Return plain data in which the keys of `above`, at any depth, replace those of `below`."""
+    if isinstance(below, dict) and isinstance(above, dict):
+        return below | {key: overlaid(below.get(key), value) for key, value in above.items()}
+    return above
 
 
 def _keys_at(kind: Any, path: tuple[int | str, ...]) -> list[str]:

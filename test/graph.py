@@ -14,11 +14,12 @@ from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from push_recovery.nodes import messages
-from push_recovery.nodes.outbox import ODOMETRY
-from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.nodes.launching import node_command, ros_arguments
+from push_recovery.nodes.state_publisher import ODOMETRY
 from push_recovery.processes import child_process
 from push_recovery.robot.geometry import GRAVITY, UP
-from push_recovery.robot.state import Frame, ImuReading, standing_state
+from push_recovery.robot.readings import ImuReading
+from push_recovery.robot.state import Frame, standing_state
 
 from support import wait_until
 
@@ -174,11 +175,4 @@ class Driver(Peer):
     def activate(self):
         self.spoil = lambda topic, message: message
         self.until(lambda: self.call("policy_node/enable").success)
-
-        def active():
-            status = self.status("policy_node")
-            if "stale input" in status:  # a busy machine stalled the node, which rightly stopped
-                self.call("policy_node/enable")
-            return "active" in status
-
-        self.until(active)
+        self.await_status("active")

@@ -9,6 +9,8 @@ import numpy as np
 import psutil
 
 from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.evaluation.subject import Subject
+from push_recovery.evaluation.workers import Workers
 from push_recovery.simulation.closed_loop import ClosedLoop
 
 COMMAND = [sys.executable, "-m", "push_recovery.cli"]
@@ -64,10 +66,12 @@ def twice(value):
     return np.array([value] * 2)
 
 
-class DirectLoop(ClosedLoop):
-    """A closed loop under one of the protocol's scenarios."""
+def loop_in(model, simulator="mujoco", scenario="nominal"):
+    """Return a closed loop under one of the protocol's scenarios."""
+    chosen = scenario_named(scenario)
+    return ClosedLoop(model, simulator, chosen.perturbation, chosen.sensors)
 
-    def __init__(self, model, simulator="mujoco", scenario="nominal"):
-        chosen = scenario_named(scenario)
-        world = chosen.world(model.robot, model.info.state_rate)
-        super().__init__(model, simulator, world, chosen.delay)
+
+def workers_for(model, limit=None, **conditions):
+    subject = Subject.of(model)
+    return Workers(subject, subject.conditions(**conditions), limit)

@@ -14,8 +14,8 @@ from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from push_recovery.nodes import messages
+from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.nodes.messages import COM, JOINTS, PELVIS, TYPES, WRENCHES
-from push_recovery.nodes.runtime import node_command, ros_arguments
 from push_recovery.robot.geometry import GRAVITY, Pose
 from push_recovery.robot.state import Frame
 

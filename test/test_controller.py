@@ -1,20 +1,20 @@
-"""The safety states and the control cadence, without ROS."""
+"""The safety states and the control synchroniser, without ROS."""
 
 import dataclasses
 
 import numpy as np
 import pytest
 
-from push_recovery.evaluation.evaluate import conditions_for
-from push_recovery.evaluation.results import Ticket
+from push_recovery.control.controller import Controller, Mode
+from push_recovery.control.synchroniser import InputSynchroniser
+from push_recovery.evaluation.results import TrialSpec
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import run_trial
-from push_recovery.policy.cadence import Cadence
-from push_recovery.policy.controller import Controller, Mode
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.state import JointState, standing_state
 from push_recovery.simulation.interface import Start
 
-from support import DirectLoop
+from support import loop_in
 
 MS = 1_000_000
 
@@ -72,15 +72,17 @@ def test_no_state_however_wild_gives_a_target_out_of_range(model, standing):
 
 
 def test_free_fall_is_not_taken_for_being_lifted(model):
-    loop = DirectLoop(model, scenario="drop")
+    loop = loop_in(model, scenario="drop")
     run_trial(
-        loop, conditions_for(Model("valkyrie"), "mujoco", "drop", height=0.3), Ticket(0, 0, 0)
+        loop,
+        Subject.of(Model("valkyrie")).conditions("mujoco", "drop", height=0.3),
+        TrialSpec(0, 0, 0),
     )
     assert loop.controller.cause == "enabled"
 
 
 def test_unpushed_it_stands_still_in_gazebo(model):
-    loop = DirectLoop(model, "gazebo")
+    loop = loop_in(model, "gazebo")
     loop.reset(Start.upright(loop.plant.world, model.robot.stance), None)
     states = [loop.cycle() or loop.plant.state for _ in range(300)][100:]
     assert np.linalg.norm(states[-1].com_position - states[0].com_position) < 0.01
@@ -90,28 +92,32 @@ def test_unpushed_it_stands_still_in_gazebo(model):
 @pytest.mark.parametrize("rate", [50, 62.5, 100, 333, 500, 1000])
 @pytest.mark.parametrize("phase", [0, 7])
 def test_the_control_rate_is_kept_at_any_jittery_joint_rate(rate, phase):
-    cadence, acted = Cadence(20 * MS, 45 * MS), 0
+    synchroniser, acted = InputSynchroniser(20 * MS, 45 * MS), 0
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, int(10 * rate))
     for stamp in (np.arange(len(jitter)) * 1000 / rate + 1000 + phase + jitter) * MS:
-        cadence.note_joints(["knee"], int(stamp))
-        if cadence.due:
-            cadence.mark_acted()
+        synchroniser.note_joints(["knee"], int(stamp))
+        if synchroniser.due:
+            synchroniser.mark_acted()
             acted += 1
     assert acted == pytest.approx(500, abs=2)
 
 
 def test_it_waits_only_for_inputs_that_are_about_to_come():
-    cadence = Cadence(20 * MS, 45 * MS)
+    synchroniser = InputSynchroniser(20 * MS, 45 * MS)
     for name, stamps in {"fast": (32, 37), "in_step": (0, 20)}.items():
         for stamp in stamps:
-            cadence.note([name], stamp * MS)
-    cadence.note_joints(["knee"], 40 * MS)
-    assert cadence.complete(["knee", "fast"])
-    assert not cadence.complete(["in_step"])
-    assert not cadence.stale(["fast", "in_step"])
+            synchroniser.note([name], stamp * MS)
+    synchroniser.note_joints(["knee"], 40 * MS)
+    assert synchroniser.complete(["knee", "fast"])
+    assert not synchroniser.complete(["in_step"])
+    assert not synchroniser.stale(["fast", "in_step"])
 
 
 def test_a_reset_after_a_single_period_is_still_a_jump_back():
-    cadence = Cadence(20 * MS, 0)
-    assert [cadence.note_joints(["knee"], stamp * MS) for stamp in (20, 40, 20)] == [0, 0, -20 * MS]
-    assert cadence.due
+    synchroniser = InputSynchroniser(20 * MS, 0)
+    assert [synchroniser.note_joints(["knee"], stamp * MS) for stamp in (20, 40, 20)] == [
+        0,
+        0,
+        -20 * MS,
+    ]
+    assert synchroniser.due

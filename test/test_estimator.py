@@ -3,34 +3,24 @@
 import numpy as np
 import pytest
 
-from push_recovery.evaluation.evaluate import conditions_for
-from push_recovery.evaluation.results import Ticket
+from push_recovery.evaluation.results import TrialSpec
+from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import run_trial
-from push_recovery.policy.estimator import Estimator
 from push_recovery.policy.model_file import Model
-from push_recovery.simulation.sensors import Imu, SensorErrors
-
-from support import DirectLoop
+from push_recovery.simulation.closed_loop import ClosedLoop
 
 
-class EstimatingLoop(DirectLoop):
+class WatchedLoop(ClosedLoop):
     def __init__(self, model, scenario, foot_sensors):
-        super().__init__(model, "mujoco", scenario)
-        self.estimator, self.foot_sensors, self.pairs = Estimator(model.robot), foot_sensors, []
+        sensors = "raw" if foot_sensors else "raw_without_feet"
+        super().__init__(model, "mujoco", scenario_named(scenario).perturbation, sensors)
+        self.pairs = []
 
-    def reset(self, start, rng):
-        super().reset(start, rng)
-        self.estimator.reset()
-        self.imu, self.errors = Imu(0.02), SensorErrors(self.plant.robot, rng)
-
-    def sense(self):
+    def cycle(self):
         true = self.plant.state
-        imu = self.errors.imu(self.imu.read(true.pelvis))
-        wrenches = self.errors.wrenches(true.sole_wrenches) if self.foot_sensors else None
-        self.estimator.integrate(imu, 0.02)
-        estimate = self.estimator.estimate(self.errors.joints(true.joints), imu, wrenches, 0.02)
-        self.pairs.append((true, estimate))
-        return estimate
+        super().cycle()
+        self.pairs.append((true, self.control.estimator.state))
 
 
 @pytest.mark.parametrize("foot_sensors", [True, False])
@@ -38,11 +28,11 @@ class EstimatingLoop(DirectLoop):
     ("scenario", "impulse"), [("nominal", 280), ("slippery", 200), ("drop", 0)]
 )
 def test_the_estimate_follows_the_truth(model, scenario, impulse, foot_sensors):
-    loop = EstimatingLoop(model, scenario, foot_sensors)
-    conditions = conditions_for(
-        Model("valkyrie"), "mujoco", scenario, 1, 0.3 if scenario == "drop" else None
+    loop = WatchedLoop(model, scenario, foot_sensors)
+    conditions = Subject.of(Model("valkyrie")).conditions(
+        "mujoco", scenario, 1, 0.3 if scenario == "drop" else None
     )
-    assert run_trial(loop, conditions, Ticket(impulse, 1, 0)).trial.outcome == "recovered"
+    assert run_trial(loop, conditions, TrialSpec(impulse, 1, 0)).trial.outcome == "recovered"
     speeds = [np.linalg.norm(true.com_velocity) for true, _ in loop.pairs]
     errors = [np.linalg.norm(true.com_velocity - ours.com_velocity) for true, ours in loop.pairs]
     assert max(speeds) > 1.0

@@ -11,9 +11,9 @@ from push_recovery.importing.importer import import_robot
 from push_recovery.robot.geometry import Pose
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.robot.state import standing_state
-from push_recovery.robot.urdf import words
 from push_recovery.simulation.interface import Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
+from push_recovery.xml_tools import format_numbers
 
 from support import assert_refused, cli
 
@@ -113,7 +113,7 @@ def test_the_parts_are_found_and_the_stance_is_balanced(plain):
 def test_the_gains_are_stable_and_the_mass_is_kept(plain, simulator):
     plant = Plant(open_simulator(simulator, World(plain, 20)))
     plant.reset(Start.upright(plant.world, plain.stance, height=5.0))
-    plant.simulator.step(plain.stance + 0.1, 600)
+    plant.simulator.step(plain.command(plain.stance + 0.1), 600)
     assert np.abs(plant.simulator.joints().velocity).max() < 0.05
     plant.reset(Start.upright(plant.world, plain.stance))
     plant.advance(400)
@@ -135,7 +135,7 @@ def with_rotated_frames(text):
     def rewrite(origin, frame, then=Pose()):
         back = Pose.of(np.zeros(3), frame.rotation.T)
         pose = back @ Pose(tuple(map(float, origin.get("xyz").split()))) @ then
-        origin.attrib = {"xyz": words(pose.xyz), "rpy": words(pose.rpy)}
+        origin.attrib = {"xyz": format_numbers(pose.xyz), "rpy": format_numbers(pose.rpy)}
 
     for link in root.iter("link"):
         for origin in link.iter("origin"):
@@ -144,7 +144,7 @@ def with_rotated_frames(text):
         parent, child = (turns[joint.find(end).get("link")] for end in ("parent", "child"))
         rewrite(joint.find("origin"), parent, child)
         axis = joint.find("axis")
-        axis.set("xyz", words(np.array(axis.get("xyz").split(), float) @ child.rotation))
+        axis.set("xyz", format_numbers(np.array(axis.get("xyz").split(), float) @ child.rotation))
     return ET.tostring(root, encoding="unicode")
 
 
@@ -184,9 +184,9 @@ QUIRKS = {
         biped(part("finger", "p2", "0 .2 0", mass=1e-4, extra='<mimic joint="to_p2"/>')),
         "mimic",
     ),
-    "rotated frames": (with_rotated_frames(biped()), ""),
-    "tilted axes": (biped().replace(f'<axis xyz="{Z}"/>', '<axis xyz=".3 0 2"/>'), ""),
-    "toe joints": (biped(*(part(f"{s}7", f"{s}6", ".1 0 -.03", mass=1e-4) for s in "ab")), ""),
+    "rotated frames": (with_rotated_frames(biped()), None),
+    "tilted axes": (biped().replace(f'<axis xyz="{Z}"/>', '<axis xyz=".3 0 2"/>'), None),
+    "toe joints": (biped(*(part(f"{s}7", f"{s}6", ".1 0 -.03", mass=1e-4) for s in "ab")), None),
     "plugin": (biped('<gazebo><plugin name="p" filename="libevil.so"/></gazebo>'), "1 plugins"),
     "missing mesh": (
         biped().replace(
@@ -204,7 +204,7 @@ def test_a_quirk_is_reported_and_changes_nothing(tmp_path, plain, quirk):
     text, note = QUIRKS[quirk]
     robot, notes = imported(tmp_path, text)
     assert_same_robot(robot, plain)
-    assert note in notes
+    assert note in notes if note else not notes
     assert len(robot.joints) == 13
     assert "evil" not in (tmp_path / "r.reduced.urdf").read_text()
 

@@ -9,7 +9,7 @@ import onnx
 import pytest
 
 from push_recovery.errors import UserError
-from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.policy.model_file import METADATA_KEY, Model
 
 from support import assert_refused, cli
@@ -18,7 +18,7 @@ from support import assert_refused, cli
 def edited(model, change):
     graph = onnx.load_from_string(model.content)
     entry = next(each for each in graph.metadata_props if each.key == METADATA_KEY)
-    info = json.loads(entry.value)
+    info = json.loads(model.info.metadata()[METADATA_KEY])
     change(graph, info)
     entry.value = json.dumps(info)
     return graph.SerializeToString()
@@ -34,9 +34,12 @@ def zero_a_weight(graph, _):
     [
         (zero_a_weight, "no longer gives the outputs"),
         (lambda graph, _: graph.ClearField("metadata_props"), "no push_recovery metadata"),
-        (lambda _, info: info.update(format=2), "format 2"),
-        (lambda _, info: info.pop("robot"), "damaged metadata: robot"),
-        (lambda _, info: info.update(probes=[]), "damaged metadata: probes"),
+        (lambda _, info: info.update(format=99), "format 99.*Upgrade"),
+        (lambda _, info: info.update(format=2, wings=2), "'wings'.*Upgrade"),
+        (lambda _, info: info.update(format=2, release="9.0.0", robot=1), "'9.0.0'. Upgrade"),
+        (lambda graph, _: setattr(graph, "ir_version", 99), "Upgrade onnxruntime"),
+        (lambda _, info: info.pop("robot"), "damaged.*robot"),
+        (lambda _, info: info.update(probes=[]), "damaged: probes"),
         (lambda _, info: info["observation"].pop(), "no longer gives the outputs"),
         (lambda _, info: info["observation"].append("smell"), "unknown observation 'smell'"),
     ],
@@ -48,7 +51,7 @@ def test_an_altered_model_is_refused(model, tmp_path, change, message):
 
 
 def test_a_model_cut_off_anywhere_is_refused(model, tmp_path):
-    end = model.content.index(b'"format": 1')
+    end = model.content.index(b'"format": ')
     for size in (0, *np.random.default_rng(0).integers(end, size=20)):
         (tmp_path / "m.onnx").write_bytes(model.content[:size])
         with pytest.raises(UserError):

@@ -7,10 +7,9 @@ import pytest
 from scipy import signal
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.evaluate import conditions_for
-from push_recovery.evaluation.results import Ticket
+from push_recovery.evaluation.results import TrialSpec
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import run_trial
-from push_recovery.evaluation.workers import Workers
 from push_recovery.policy.low_pass import Filter, LowPass
 from push_recovery.policy.model_file import Model
 from push_recovery.policy.observation import observe
@@ -20,10 +19,10 @@ from push_recovery.robot.state import standing_links, standing_state
 from push_recovery.simulation.closed_loop import ClosedLoop
 from push_recovery.training.published_reward import PublishedReward
 from push_recovery.training.reward import Step
-from push_recovery.training.settings import load_settings
+from push_recovery.training.settings_file import load_settings
 from push_recovery.training.task import Task
 
-from support import cli, twice
+from support import cli, twice, workers_for
 
 TERMS = ["pose", "com_position", "com_velocity", "ground_force", "contact", "power"]
 
@@ -72,10 +71,10 @@ def test_the_trainer_shows_every_second_filtered_reading(monkeypatch, tmp_path):
 
 
 def test_the_node_in_gazebo_does_what_the_controller_does_alone():
-    model, ticket = Model("valkyrie_paper"), Ticket(40, 2, 0)
-    with Workers(conditions_for(model), 1) as pool:
-        (through_ros,) = pool.run([ticket])
-    alone = run_trial(ClosedLoop(model, "gazebo"), conditions_for(model), ticket).trial
+    model, spec = Model("valkyrie_paper"), TrialSpec(40, 2, 0)
+    with workers_for(model, 1) as pool:
+        (through_ros,) = pool.run([spec])
+    alone = run_trial(ClosedLoop(model, "gazebo"), Subject.of(model).conditions(), spec).trial
     assert through_ros.trial.outcome == alone.outcome == "recovered"
     assert through_ros.trial.travel_m == pytest.approx(alone.travel_m, abs=2e-3)
 

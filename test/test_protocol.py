@@ -6,22 +6,22 @@ import numpy as np
 import pytest
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.evaluate import conditions_for
 from push_recovery.evaluation.judge import Judge
-from push_recovery.evaluation.results import Ticket, Trial
+from push_recovery.evaluation.results import Trial, TrialSpec
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import run_trial
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.geometry import GRAVITY, UP, Pose, heading
 from push_recovery.robot.state import standing_state
 from push_recovery.simulation.interface import Load, Start
 
-from support import DirectLoop
+from support import loop_in
 
 DOWN = np.array([True, True])
 
 
-def trial_of(ticket, recovered):
-    return Trial(*ticket.key, 0.0, "recovered" if recovered else "fell", 0, 0.0, None, 0.0, 0.0)
+def trial_of(spec, recovered):
+    return Trial(*spec.key, 0.0, "recovered" if recovered else "fell", 0, 0.0, None, 0.0, 0.0)
 
 
 def test_rungs_are_rounded_to_one_figure():
@@ -38,15 +38,13 @@ def test_rungs_are_rounded_to_one_figure():
     ],
 )
 def test_a_rung_needs_72_of_80_and_8_in_every_sector(falls, passes):
-    trials = [trial_of(t, t.number >= falls[t.sector]) for t in rating.tickets(40, 10)]
+    trials = [trial_of(t, t.number >= falls[t.sector]) for t in rating.rung_specs(40, 10)]
     assert rating.passes(trials) == passes
 
 
 def test_a_hole_caps_the_rating_and_its_sector_but_not_the_others():
-    def run(tickets):
-        return [
-            trial_of(t, t.impulse <= 200 and (t.impulse, t.sector) != (120, 3)) for t in tickets
-        ]
+    def run(specs):
+        return [trial_of(t, t.impulse <= 200 and (t.impulse, t.sector) != (120, 3)) for t in specs]
 
     trials = rating.climb(137.29, 10, run)
     assert rating.held(137.29, trials) == 80
@@ -118,7 +116,7 @@ def test_a_step_is_counted_once_from_where_the_sole_last_stood(judged):
 
 
 def plant_in(model, scenario, height=0.0):
-    plant = DirectLoop(model, "gazebo", scenario).plant
+    plant = loop_in(model, "gazebo", scenario).plant
     plant.reset(Start.upright(plant.world, model.robot.stance, height=height))
     return plant
 
@@ -145,10 +143,28 @@ def test_payload(model):
     )
 
 
+def test_a_payload_moves_the_true_com_and_not_the_one_that_the_policy_sees(model):
+    loaded, bare = (loop_in(model, scenario=each).plant for each in ("payload", "nominal"))
+    seen = loaded.nominal_state.com_position
+    np.testing.assert_allclose(seen, bare.state.com_position, atol=1e-3)
+    assert loaded.state.com_position[2] > seen[2] + 0.01
+
+
+def test_a_straight_drop_is_no_step(model):
+    plant = plant_in(model, "nominal", height=0.55)
+    judge = Judge(plant.state, model.robot.com_height, UP)
+    while not plant.feet_down.all():
+        plant.advance(plant.now + 20)
+        judge.count_steps(plant.state, plant.feet_down)
+    assert judge.steps == 0
+
+
 def knee_after_a_far_target(model, scenario, steps):
     plant, robot = plant_in(model, scenario, height=2.0), model.robot
     knee = robot.joint_names.index("leftKneePitch")
-    plant.command(robot.joint_names, robot.stance + 1.2 * (np.arange(15) == knee), plant.now)
+    plant.command_targets(
+        robot.joint_names, robot.stance + 1.2 * (np.arange(15) == knee), plant.now
+    )
     plant.advance(plant.now + steps)
     return plant.state.joints.velocity[knee]
 
@@ -173,18 +189,18 @@ def test_plain_drive(model):
 
 
 def recorded(model, scenario, impulse=40.0, number=0):
-    conditions = conditions_for(Model("valkyrie"), scenario=scenario, seed=3)
+    conditions = Subject.of(Model("valkyrie")).conditions(scenario=scenario, seed=3)
     return run_trial(
-        DirectLoop(model, "gazebo", scenario), conditions, Ticket(impulse, 2, number), True
+        loop_in(model, "gazebo", scenario), conditions, TrialSpec(impulse, 2, number), True
     )
 
 
 def test_slope(model):
-    moments = recorded(model, "slope").moments
-    landed = moments[15].state  # 0.3 s in. Later, a policy may roll its lighter foot onto an edge.
+    snapshots = recorded(model, "slope").snapshots
+    landed = snapshots[15].state  # 0.3 s in. Later, a policy may roll a foot onto an edge.
     tilt = np.degrees(np.arccos(landed.soles.rotation[:, 2, 2]))
     np.testing.assert_allclose(tilt, 5, atol=0.7)
-    assert heading(moments[0].state.pelvis.rotation) != 0
+    assert heading(snapshots[0].state.pelvis.rotation) != 0
 
 
 @pytest.mark.parametrize(
@@ -198,23 +214,23 @@ def test_slope(model):
 )
 def test_where_and_how_long_a_push_acts(model, scenario, seconds, lowest, highest):
     recording = recorded(model, scenario)
-    pushed = [moment for moment in recording.moments if moment.forces]
+    pushed = [snapshot for snapshot in recording.snapshots if snapshot.forces]
     point, force = pushed[0].forces[0]
-    assert 1.5 <= -recording.moments[0].seconds + 0.02 <= 2.5
+    assert 1.5 <= -recording.snapshots[0].seconds + 0.02 <= 2.5
     assert len(pushed) / 50 == pytest.approx(seconds, abs=0.021)
     assert lowest < point[2] < highest
     assert np.linalg.norm(force) == pytest.approx(40 / seconds)
     assert np.degrees(np.arctan2(force[1], force[0])) == pytest.approx(90, abs=25)
-    assert max(moment.state.com_velocity[1] for moment in pushed) > 0.02
+    assert max(snapshot.state.com_velocity[1] for snapshot in pushed) > 0.02
 
 
 def test_repeated(model):
-    acting = [bool(moment.forces) for moment in recorded(model, "repeated").moments]
+    acting = [bool(snapshot.forces) for snapshot in recorded(model, "repeated").snapshots]
     assert np.count_nonzero(np.diff(acting)) == 2 * 5
 
 
 def test_drop(model):
-    moments = recorded(model, "drop", impulse=0.0).moments
-    assert moments[0].state.soles.position[:, 2].min() == pytest.approx(0.55, abs=0.01)
-    assert moments[9].state.com_velocity[2] == pytest.approx(-0.2 * GRAVITY, rel=0.02)
-    assert not any(moment.forces for moment in moments)
+    snapshots = recorded(model, "drop", impulse=0.0).snapshots
+    assert snapshots[0].state.soles.position[:, 2].min() == pytest.approx(0.55, abs=0.01)
+    assert snapshots[9].state.com_velocity[2] == pytest.approx(-0.2 * GRAVITY, rel=0.02)
+    assert not any(snapshot.forces for snapshot in snapshots)

@@ -12,20 +12,21 @@ import pytest
 from push_recovery.errors import UserError
 from push_recovery.files import shipped_folder
 from push_recovery.policy.observation import TERMS, observation_mirror, observe
+from push_recovery.robot.actuator import Servos
 from push_recovery.robot.description import Inertial
+from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import (
     Pose,
     cross,
     quaternion_from_rotation,
     rotation_from_quaternion,
 )
-from push_recovery.robot.ground import GroundGauge
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.robot_file import load_robot
-from push_recovery.robot.servo import Servo
 from push_recovery.robot.state import JointState, RobotState, resting_links, standing_state
 from push_recovery.robot.symmetry import FLIP_Y, joint_mirror
-from push_recovery.robot.urdf import parse_links, parse_xml, write_urdf
+from push_recovery.robot.urdf import parse_links, write_urdf
+from push_recovery.xml_tools import parse_xml
 
 
 def random_data(robot, rng):
@@ -88,7 +89,8 @@ def test_ground_clearance_matches_mujocos_distances(robot, seed):
         [mujoco.mj_geomDistance(model, data, 0, g, 9, None) for g in range(1, model.ngeom)]
     )
     links = model.geom_bodyid[1:] - FIRST_LINK
-    feet, body = GroundGauge(robot).clearances(link_frames(partial(getattr, data)))
+    clearance = GroundGauge(robot).clearance(link_frames(partial(getattr, data)))
+    feet, body = clearance.feet, clearance.body
     np.testing.assert_allclose(
         feet, [distances[links == i][0] for i in robot.foot_indices], atol=1e-8
     )
@@ -125,11 +127,11 @@ def test_a_mirrored_robot_gives_the_mirrored_observation(robot):
 
 @pytest.mark.parametrize("plain", [False, True])
 def test_servos_never_pass_the_torque_limit_or_drive_past_the_speed_limit(robot, plain):
-    servo = Servo(robot, plain)
+    servo = Servos(robot.actuators, plain)
     error, speed = np.random.default_rng(0).normal(
         0, [[[1.0]], [[10.0]]], (2, 2000, len(robot.joints))
     )
-    torque = servo.torque(error, 0 * error, speed)
+    torque = servo.torque(robot.command(error), 0 * error, speed)
     assert (np.abs(torque) <= servo.max_torque).all()
     assert (torque * speed <= 0)[np.abs(speed) > servo.max_speed].all()
 
@@ -186,9 +188,24 @@ def test_files_saved_on_windows_give_the_same_robot(robot, robot_file, encoding)
         ("valkyrie.urdf", "gone.urdf", "cannot read .*gone.urdf"),
         ("torsoPitch:", "torsoYaw:", "'torsoYaw' is given 2 times"),
         ("name:", "name: [", "not valid YAML"),
+        ("name:", "format: 99\nname:", "format 99.*Upgrade"),
+        ("kd: 30", "kd: yes", "drives.torsoYaw.kd: .* valid number"),
+        ("kd: 30", "kd: 1:30", "drives.torsoYaw.kd: .* valid number"),
+        ("action_scale: 0.45", "action_scale: 26", "leftHipPitch.* radians"),
+        ("drives:", "sole: {size: [27, 16], middle: [0, 0, -0.09]}\ndrives:", "27 m.*metres"),
+        (
+            "[leftKneePitchLink, rightKneePitchLink]",
+            "[rightKneePitchLink, leftKneePitchLink]",
+            "`shins`",
+        ),
     ],
 )
 def test_a_wrong_robot_file_names_its_fault(robot_file, old, new, message):
     robot_file.write_text(robot_file.read_text().replace(old, new, 1))
     with pytest.raises(UserError, match=message):
         load_robot(robot_file)
+
+
+def test_a_leading_zero_is_not_octal(robot, robot_file):
+    robot_file.write_text(robot_file.read_text().replace("kp: 600", "kp: 0600"))
+    assert load_robot(robot_file) == robot

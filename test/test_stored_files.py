@@ -1,6 +1,7 @@
 """What users stored with earlier releases opens whole, and damaged copies of it never crash.
 
-The files in `stored/` were written by release 0.1.0. Add to them, and never write them again.
+The files in `stored/` were written by release 0.1.0, and those in a subfolder by the release that
+names it. Add to them, and never write them again.
 """
 
 import contextlib
@@ -14,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
+import torch
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -54,27 +56,67 @@ def contains(whole, part):
     return whole == part
 
 
-def test_a_stored_model_opens_whole_and_drives_its_robot():
-    model = Model(STORED / "policy.onnx")
-    assert contains(to_plain(model.info), DOCUMENTS["policy.onnx"])
+RELEASES = pytest.mark.parametrize(
+    "stored", [STORED, *sorted(STORED.glob("*.*.*/"))], ids=lambda path: path.name
+)
+
+
+def flat(robot):
+    """Return a robot with each joint's hardware where format 1 has it."""
+    for link in robot["links"][1:]:
+        link["joint"] |= link["joint"]["actuator"]
+    return robot
+
+
+@RELEASES
+def test_a_stored_model_opens_whole_and_drives_its_robot(stored):
+    model = Model(stored / "policy.onnx")
+    written = json.loads(model.session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+    opened = to_plain(model.info)
+    assert contains(opened | {"robot": flat(opened["robot"]), "format": 1}, written)
     assert ClosedLoop(model).cycle().com_position[2] > 0.3
 
 
-def test_stored_results_and_settings_open_whole():
-    assert contains(to_plain(read_results(STORED / "results.json")), DOCUMENTS["results.json"])
-    assert contains(to_plain(load_settings(STORED / "settings.yaml")), DOCUMENTS["settings.yaml"])
+@RELEASES
+def test_stored_results_and_settings_open_whole(stored):
+    results = to_plain(read_results(stored / "results.json"))
+    assert contains(results | {"format": 1}, json.loads((stored / "results.json").read_text()))
+    assert results["provenance"]["protocol"] == 1
+    settings = yaml.safe_load((stored / "settings.yaml").read_text())
+    assert contains(to_plain(load_settings(stored / "settings.yaml")), settings)
+
+
+def test_settings_that_format_1_cut_or_reordered_open_as_they_were_used(tmp_path):
+    saved = torch.load(STORED / "0.2.0" / "checkpoint.pt")
+    settings = saved["run"]["stages"][0]["settings"]
+    settings["pushes"] |= {"impulses": [500, 100], "top_level": 0.1}
+    settings["randomisation"]["delay"] = 30
+    torch.save(saved, tmp_path / "checkpoint.pt")
+    opened = RunFolder(tmp_path).load().run.settings
+    assert (opened.pushes.impulses, opened.pushes.first_level) == ((100, 500), 0.1)
+    assert opened.randomisation.delay == 0.02
+
+
+def test_a_checkpoint_from_a_newer_release_asks_for_an_upgrade(tmp_path):
+    torch.save({"format": 99}, tmp_path / "checkpoint.pt")
+    with pytest.raises(UserError, match="Upgrade"):
+        RunFolder(tmp_path).load()
 
 
 def test_a_stored_robot_file_is_the_robot_that_was_trained_from_it():
     assert load_robot(STORED / "robot.yaml") == Model(STORED / "policy.onnx").robot
 
 
-def test_a_stored_checkpoint_resumes(tmp_path):
-    shutil.copy(STORED / "checkpoint.pt", tmp_path)
-    before, after = Model(STORED / "policy.onnx"), Model(train(tmp_path, samples=65, resume=True))
+@RELEASES
+def test_a_stored_checkpoint_resumes(tmp_path, stored):
+    for name in ("checkpoint.pt", "settings.yaml", "policy.onnx"):
+        shutil.copy(stored / name, tmp_path)
+    before, after = Model(stored / "policy.onnx"), Model(train(tmp_path, samples=65, resume=True))
     assert after.info.training["samples"] == before.info.training["samples"] + 32
     observations = np.array([probe.observation for probe in before.info.probes])
-    assert 0 < np.abs(after.act(observations) - before.act(observations)).max() < 1
+    change = np.abs(after.act(observations) - before.act(observations)).max()
+    # A run from another model has not yet begun to change its actor.
+    assert change == 0 if before.info.training.get("parent") else 0 < change < 1
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Training runs, as users start, stop and resume them."""
 
 import csv
+import dataclasses
 import os
 import signal
 
@@ -10,19 +11,18 @@ import torch
 import yaml
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.evaluate import weights_digest
-from push_recovery.files import read_yaml, write_atomically
+from push_recovery.policy.editing import weights_digest
 from push_recovery.policy.model_file import Model
 from push_recovery.records import to_plain
-from push_recovery.robot.state import standing_state
 from push_recovery.training.learner import Learner
-from push_recovery.training.reward import Reward, Step
+from push_recovery.training.randomisation import draw_perturbations
 from push_recovery.training.run_folder import RunFolder
-from push_recovery.training.settings import Learning, Pushes, RewardWeights, Settings
+from push_recovery.training.settings import Learning, Pushes, Randomisation, Settings
+from push_recovery.training.settings_file import load_settings
 from push_recovery.training.task import Task
 from push_recovery.training.train import CRITIC_HEAD_START, train
 
-from support import assert_refused, cli, start_cli, twice, wait_until
+from support import assert_refused, cli, start_cli, wait_until
 
 TINY = Settings(learning=Learning(environments=32, rollout_steps=8))
 
@@ -38,7 +38,7 @@ def test_a_short_run_learns_to_fall_less(tmp_path):
     falls = [row["fall_share"] for row in rows]
     assert np.mean(falls[-8:]) < 0.6 * np.mean(falls[4:12])
     assert {"seconds", "samples", "reward_pose", "reward_power"} <= rows[0].keys()
-    assert read_yaml(tmp_path / "settings.yaml", Settings) == settings
+    assert load_settings(tmp_path / "settings.yaml") == settings
     assert (tmp_path / "progress.png").exists()
     assert list((tmp_path / "tensorboard").iterdir())
 
@@ -73,24 +73,14 @@ def test_a_run_that_is_cut_short_can_be_resumed(tmp_path, number):
     config.write_text(yaml.safe_dump(to_plain(TINY)))
     process = start_cli("train", "--minutes", 10, "--out", out, "--config", config)
     wait_until((out / "tensorboard").exists)
+    with pytest.raises(UserError, match="another `train` is running"):
+        train(out, samples=1e6, resume=True)
     os.killpg(process.pid, number)
     assert "Traceback" not in process.communicate()[0]
     assert (out / "policy.onnx").exists() == (number == signal.SIGINT)
-    run, _, rows = RunFolder(out).load()
-    train(out, samples=run.stages[0].samples + 1, resume=True)
-    assert len(progress(out)) == len(rows) + 1
-
-
-def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
-    def full(_):
-        raise OSError(28, "No space left on device")
-
-    path = tmp_path / "checkpoint.pt"
-    path.write_text("old")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(UserError, match="No space left"):
-        write_atomically(path, "new")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    saved = RunFolder(out).load()
+    train(out, samples=saved.run.samples + 1, resume=True)
+    assert len(progress(out)) == len(saved.rows) + 1
 
 
 def test_a_checkpoint_cannot_run_code(tmp_path):
@@ -131,6 +121,37 @@ def test_push_levels_rise_with_survival_and_fall_with_falls(robot):
     assert (pushes.levels < raised).all()
 
 
+def test_a_policy_that_falls_at_the_first_level_takes_it_lower(robot):
+    task = Task(robot, Settings(pushes=Pushes(first_level=1.0)), np.random.default_rng(0))
+    everyone = np.ones(task.physics.count, dtype=bool)
+    task.pushes.plan(np.flatnonzero(everyone), everyone)
+    task.pushes.score(everyone, fell=everyone)
+    assert (task.pushes.levels < 1.0).all()
+
+
+def test_the_simulations_cover_the_ranges_that_the_settings_give(robot):
+    ranges, count = Randomisation(delay=0.05, delay_odds=4), 4000
+    drawn = draw_perturbations(robot, ranges, count, np.random.default_rng(0))
+    each, shift = drawn.perturbation, ranges.link_com * robot.com_height
+    for values, ends in [
+        (each.friction[~drawn.harder], ranges.friction),
+        (each.friction, (ranges.slippery, ranges.friction[1])),
+        (each.payload, (0, ranges.payload)),
+        (each.strength, (ranges.weak, 1)),
+        (each.slope, (0, ranges.slope)),
+        (each.delay, (0, ranges.delay)),
+        (each.link_mass - 1, (-ranges.link_mass, ranges.link_mass)),
+        (each.link_com, (-shift, shift)),
+        (each.stiffness - 1, (-ranges.gains, ranges.gains)),
+    ]:
+        assert (values.min(), values.max()) == pytest.approx(ends, rel=0.01)
+    kinds = np.array(
+        [each.friction < 0.85, each.payload > 0, each.strength < 1, each.slope > 0, each.delay > 0]
+    )
+    assert (kinds.sum(axis=0) == drawn.harder).all()
+    assert kinds.mean(axis=1) == pytest.approx(0.3 * np.array([1, 1, 1, 1, 4]) / 8, abs=0.015)
+
+
 def test_each_kind_of_push_finds_its_own_limit(robot):
     task = Task(robot, Settings(pushes=Pushes(variety=0.5)), np.random.default_rng(0))
     pushes, everyone = task.pushes, np.ones(task.physics.count, dtype=bool)
@@ -147,17 +168,6 @@ def test_the_kinds_of_push_come_as_often_as_they_are_named(robot):
     task.reset()
     torso_shin_long = task.pushes.preview()[:, 4:].mean(axis=0)
     assert torso_shin_long == pytest.approx([0, 0.75, 0.25], abs=0.06)
-
-
-def test_moving_feet_earn_nothing_after_a_slight_push(robot):
-    state = standing_state(robot)
-    state.soles.velocity[0, 0] = 1.0
-    state = twice(state)
-    action, down = np.zeros((2, len(robot.joints))), np.ones((2, 2), dtype=bool)
-    slight = np.array([True, False])
-    step = Step(robot, state, state.com_position[:, 2], down, ~down[0], action, action, slight)
-    after_slight, after_hard = Reward(robot, RewardWeights())(step).total
-    assert after_slight < 0.05 < 0.5 < after_hard
 
 
 @pytest.mark.parametrize("name", ["g1", "valkyrie_paper"])
@@ -192,3 +202,46 @@ def test_a_misspelt_setting_is_refused_before_anything_is_written(tmp_path):
     result = cli("train", "--minutes", 1, "--out", "run", "--config", "bad.yaml", cwd=tmp_path)
     assert_refused(result, "learning.max_kll", "max_kl,")
     assert not (tmp_path / "run").exists()
+
+
+def last_stage(path):
+    return Model(path).info.training["stages"][-1]["settings"]
+
+
+def test_a_config_changes_only_the_keys_that_it_names(tmp_path):
+    config = tmp_path / "changes.yaml"
+    config.write_text("reward: {power: 0.2}")
+    first = train(tmp_path / "a", samples=1, settings=dataclasses.replace(TINY, control_rate=100))
+    expected = last_stage(first)
+    expected["reward"]["power"] = 0.2
+    assert last_stage(train(tmp_path / "b", samples=1, config=config, start_from=first)) == expected
+    assert last_stage(train(tmp_path / "a", samples=512, config=config, resume=True)) == expected
+    assert to_plain(load_settings(tmp_path / "a" / "settings.yaml")) == expected
+
+
+def test_resuming_takes_only_the_model_that_the_run_started_from(tmp_path):
+    train(tmp_path, samples=1, settings=TINY, start_from="valkyrie")
+    train(tmp_path, samples=512, start_from="valkyrie", resume=True)
+    with pytest.raises(UserError, match="did not start from g1"):
+        train(tmp_path, samples=1024, start_from="g1", resume=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("pushes: {impulses: [500, 100]}", "lower end first"),
+        ("randomisation: {friction: [1.4, 0.5]}", "lower end first"),
+        ("randomisation: {delay: 20}", "in seconds"),
+        ("randomisation: {payload: 12}", "share"),
+        ("randomisation: {slope: 5}", "slope"),
+        ("pushes: {first_level: 200, top_level: 500}", "not in N·s"),
+        ("pushes: {top_level: 0.1}", "first_level is above"),
+        ("pushes: {near_share: 0.8, gentle_share: 0.4}", "over 1"),
+        ("reward: {power: 2027-13-45}", "reward.power"),
+        ("format: 99", "Upgrade"),
+    ],
+)
+def test_a_setting_that_cannot_be_meant_is_refused(tmp_path, text, words):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(UserError, match=words):
+        load_settings(tmp_path / "c.yaml")

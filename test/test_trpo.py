@@ -11,7 +11,7 @@ from torch.nn.utils import parameters_to_vector
 
 from push_recovery.policy.observation import TERMS, normalisation, observation_mirror
 from push_recovery.robot.symmetry import joint_mirror
-from push_recovery.training import team
+from push_recovery.training import distributed
 from push_recovery.training.networks import MirroredActor, make_critic, mirror_matrix, perceptron
 from push_recovery.training.settings import Learning
 from push_recovery.training.trpo import (
@@ -39,7 +39,7 @@ def problem(seed, steps=10, environments=56):
 @pytest.mark.parametrize("seed", range(3))
 def test_advantages_match_the_sum_that_defines_them(seed):
     torch.manual_seed(seed)
-    steps, count, discount, smoothing = 30, 4, 0.9, 0.8
+    steps, count, discount, gae_lambda = 30, 4, 0.9, 0.8
     rewards, values = torch.rand(steps, count), torch.rand(steps + 1, count)
     ended = torch.rand(steps, count) < 0.2
     fell = ended & (torch.rand(steps, count) < 0.5)
@@ -49,11 +49,11 @@ def test_advantages_match_the_sum_that_defines_them(seed):
         for step in range(start, steps):
             later = 0.0 if fell[step, column] else values[step + 1, column]
             error = rewards[step, column] + discount * later - values[step, column]
-            expected[start, column] += (discount * smoothing) ** (step - start) * error
+            expected[start, column] += (discount * gae_lambda) ** (step - start) * error
             if ended[step, column]:
                 break
     torch.testing.assert_close(
-        estimate_advantages(rewards, values, fell, valid, discount, smoothing), expected
+        estimate_advantages(rewards, values, fell, valid, discount, gae_lambda), expected
     )
 
 
@@ -142,7 +142,7 @@ def update_as_rank(rank, port, networks, samples, folder):
         RANK=str(rank),
         GLOO_SOCKET_IFNAME="lo",
     )
-    with team.joined():
+    with distributed.process_group():
         share = Samples(*(each.chunk(2, dim=1)[rank] for each in samples))
         torch.save(update(*copy.deepcopy(networks), share), folder / f"{rank}.pt")
 

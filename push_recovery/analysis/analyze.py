@@ -18,11 +18,12 @@ from push_recovery.analysis.strategy import classify, no_step_limits
 from push_recovery.analysis.trajectory import Trajectory
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.evaluate import check_request, conditions_for, trial_runner
-from push_recovery.evaluation.journal import Journal
+from push_recovery.evaluation.campaign import check_request, open_campaign
 from push_recovery.evaluation.results import STRATEGIES, Analysis, Fit, Results, Trial
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import Recording
-from push_recovery.files import DEFAULT_ROBOT, check_writable, make_folder
+from push_recovery.files import DEFAULT_ROBOT
+from push_recovery.outputs import Kind, Output, make_folder
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, heading, yaw_rotation
@@ -53,39 +54,39 @@ def analyze(
 ) -> Results:
     """Run the protocol's trials, label each recovery, and fit the minimum-jerk model to them.
 
-    `trajectories` is a new folder for the motion of every trial. Like `evaluate`, a call that was
-    cut short goes on from the trials that it had finished.
+    The arguments and the errors are those of `evaluate`, and a call that was cut short goes on in
+    the same way. Without `impulses`, 25 reach up to the model's stored rating. `trajectories` is a
+    new folder for the motion of every trial.
     """
     model = model if isinstance(model, Model) else Model(model)
-    conditions = conditions_for(model, simulator, seed=seed)
+    subject = Subject.of(model)
+    conditions = subject.conditions(simulator, seed=seed)
     impulses = sorted({*impulses} or {*default_impulses(model)})
     check_request(impulses, trials)
     if not all(impulses):
         raise UserError("there is no strategy without a push. Leave out the impulse 0")
-    if json:
-        check_writable(Path(json), keep=[model.path])
+    output = Output(json, Kind.RESULTS, others=[model.path]) if json else None
     if trajectories:
         make_folder(Path(trajectories))
         if any(Path(trajectories).glob("*.npz")):
             raise UserError(f"{trajectories} already holds trajectories. Choose another folder")
-    journal = Journal(model.content, conditions, impulses, with_files=True)
 
-    def keep(recording: Recording) -> None:
-        Trajectory.of(model.robot, recording.moments).save(journal.file(recording.trial))
+    def write_motion(recording: Recording, path: Path) -> None:
+        Trajectory.of(model.robot, recording.snapshots).save(path)
 
-    with trial_runner(conditions, journal, workers, keep) as run:
-        done = [trial for each in impulses for trial in run(rating.tickets(each, trials))]
-    motions = {t: Trajectory.load(journal.file(t)) for t in done if t.outcome == "recovered"}
-    labelled, analysis = explain(model.robot, done, motions)
-    results = Results(
-        **vars(conditions), rating=None, sector_limits=None, trials=labelled, analysis=analysis
-    )
-    if json:
-        results.write(Path(json))
-    for index, trial in enumerate(done):
+    with open_campaign(subject, conditions, impulses, workers, write_motion) as campaign:
+        rungs = [campaign.run_rung(rating.rung_specs(each, trials)) for each in impulses]
+        files = {trial: campaign.journal.file(trial) for rung in rungs for trial in rung}
+        motions = {t: Trajectory.load(files[t]) for t in files if t.outcome == "recovered"}
+        labelled, analysis = explain(model.robot, list(files), motions)
+        results = Results(
+            **vars(conditions), rating=None, sector_limits=None, trials=labelled, analysis=analysis
+        )
+        if output:
+            output.write(results.to_json())
         if trajectories:
-            shutil.copy(journal.file(trial), Path(trajectories, f"{index}.npz"))
-    journal.discard()
+            for index, file in enumerate(files.values()):
+                shutil.copy(file, Path(trajectories, f"{index}.npz"))
     return results
 
 

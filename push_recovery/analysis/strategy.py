@@ -45,4 +45,4 @@ def no_step_limits(robot: Robot, directions: Array) -> Array:
     outline = (feet.position + rotate(feet.rotation, corners) - com)[..., :2].reshape(-1, 2)
     edges = ConvexHull(outline).equations  # inside, normal · point + offset < 0
     reach = 1 / (directions @ edges[:, :2].T / -edges[:, 2]).max(axis=1)
-    return robot.mass * np.sqrt(GRAVITY / com[2]) * reach
+    return robot.mass * reach / robot.pendulum_time

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from push_recovery.evaluation.scenarios import SCENARIOS
-from push_recovery.evaluation.trial import Moment
-from push_recovery.files import write_atomically
+from push_recovery.evaluation.trial import Snapshot
+from push_recovery.outputs import write_atomically
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, Mask, length
 from push_recovery.robot.state import angular_momentum
@@ -43,10 +43,10 @@ class Trajectory:
     joint_effort: Array
 
     @classmethod
-    def of(cls, robot: Robot, moments: list[Moment]) -> Self:
+    def of(cls, robot: Robot, snapshots: list[Snapshot]) -> Self:
         """Summarise a recorded trial."""
-        first = max(0, sum(moment.seconds <= 0 for moment in moments) - 1)
-        rows = [_row(robot, moment) for moment in moments[first:]]
+        first = max(0, sum(snapshot.seconds <= 0 for snapshot in snapshots) - 1)
+        rows = [_row(robot, snapshot) for snapshot in snapshots[first:]]
         return cls(*map(np.array, zip(*rows, strict=True)))
 
     @property
@@ -75,20 +75,22 @@ class Trajectory:
             return cls(*(arrays[field.name] for field in dataclasses.fields(cls)))
 
 
-def _row(robot: Robot, moment: Moment) -> tuple[Array | Mask | float, ...]:
-    state = moment.state
-    loads = np.maximum(state.sole_wrenches[:, 2], 0.0) * moment.feet_down
+def _row(robot: Robot, snapshot: Snapshot) -> tuple[Array | Mask | float, ...]:
+    state = snapshot.state
+    loads = np.maximum(state.sole_wrenches[:, 2], 0.0) * snapshot.feet_down
     total = loads.sum() if loads.sum() > LOADED * robot.weight else np.nan
     return (
-        moment.seconds,
+        snapshot.seconds,
         state.com_position,
         state.com_velocity,
-        angular_momentum(robot, moment.links),
+        angular_momentum(robot, snapshot.links),
         loads @ state.pressure_centres / total,
         state.soles.position,
         np.arctan2(length(state.soles.rotation[:, 2, :2]), state.soles.rotation[:, 2, 2]),
-        moment.feet_down,
+        snapshot.feet_down,
         state.pelvis.position,
         state.pelvis.rotation,
-        *vars(state.joints).values(),
+        state.joints.position,
+        state.joints.velocity,
+        state.joints.effort,
     )

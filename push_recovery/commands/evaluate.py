@@ -4,12 +4,13 @@ import math
 from pathlib import Path
 from typing import Any
 
-from push_recovery.errors import UserError
+from push_recovery.errors import RequirementError, UserError
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.evaluate import evaluate, store_rating
+from push_recovery.evaluation.evaluate import evaluate
 from push_recovery.evaluation.summary import survival_line, verdict
-from push_recovery.files import check_writable
-from push_recovery.policy.model_file import Model
+from push_recovery.outputs import Kind, Output
+from push_recovery.policy.editing import store_rating
+from push_recovery.policy.model_file import Model, StoredRating
 
 
 def run(
@@ -22,11 +23,9 @@ def run(
 ) -> int:
     """Evaluate, print the verdict, and write what was asked for."""
     loaded = Model(model)
-    path = loaded.path
-    if report:
-        check_writable(report, keep=[path, options["json"] or path])
+    page = Output(report, Kind.REPORT, others=[loaded.path, options["json"]]) if report else None
     if store:
-        check_writable(path)
+        Output(loaded.path, Kind.MODEL)
     partial = impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop"
     if partial and (store or require is not None):
         raise UserError(
@@ -44,12 +43,15 @@ def run(
     if any(trial.impulse for trial in results.trials):
         print(survival_line(results))
     if store:
-        store_rating(results)
-    if report:
-        from push_recovery.report.page import write_report  # plotting is slow to import
+        assert results.rating is not None
+        stored = StoredRating(
+            results.simulator, results.scenario, results.rating, results.seed, results.provenance
+        )
+        store_rating(Model(loaded.path), stored, results.weights)
+    if page:
+        from push_recovery.commands.report import write_report  # plotting is slow to import
 
-        write_report([results], report)
-        print(f"Wrote {report}")
+        write_report([results], page)
     if require is not None and rating.held(results.mass_kg, results.trials) < require:
-        raise UserError(f"{model} does not hold the required {require:g} N·s")
+        raise RequirementError(f"{model} does not hold the required {require:g} N·s")
     return 0

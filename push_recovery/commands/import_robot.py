@@ -3,29 +3,28 @@
 from pathlib import Path
 
 from push_recovery.errors import UserError
-from push_recovery.files import write_atomically
 from push_recovery.importing.importer import import_robot
+from push_recovery.outputs import Kind, Output
 from push_recovery.report.scene import portrait
-from push_recovery.robot.state import standing_state
 
 
 def run(urdf: Path, out: Path, sole: list[float], arg: list[str], force: bool) -> None:
     """Import a robot, print what was decided, and draw it."""
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise UserError(f"--out must be a .yaml file, not {out}")
     picture = out.with_suffix(".png")
     for path in (out, out.with_suffix(".reduced.urdf"), picture):
         if path.exists() and not force:
             raise UserError(f"{path} exists, and may hold your changes. Add --force to replace it")
-    if out.suffix not in (".yaml", ".yml"):
-        raise UserError(f"--out must be a .yaml file, not {out}")
     if len(sole) not in (0, 2, 3, 4):
         raise UserError("--sole takes LENGTH WIDTH [DEPTH [FORWARD]]")
     arguments = {name: value for name, _, value in (each.partition(":=") for each in arg)}
+    drawing = Output(picture, Kind.PNG, others=[urdf])
     robot, notes = import_robot(urdf, out, sole, arguments)
-    write_atomically(picture, portrait(robot))
+    drawing.write(portrait(robot))
     long, wide, _ = robot.foot_boxes[0].size
-    height = standing_state(robot).com_position[2]
     facts = {
-        "Robot": f"{robot.mass:.3f} kg, centre of mass {height:.2f} m up",
+        "Robot": f"{robot.mass:.3f} kg, centre of mass {robot.com_height:.2f} m up",
         "Trunk": f"pelvis {robot.pelvis}, torso {robot.torso}",
         "Feet": f"{' and '.join(robot.feet)}, with soles of {long:.3f} × {wide:.3f} m",
         "Joints": f"{len(robot.joints)} driven, {len(robot.locked)} locked",

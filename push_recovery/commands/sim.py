@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from push_recovery.nodes.runtime import node_command, ros_arguments
+from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.policy.model_file import Model
 from push_recovery.processes import child_process
 

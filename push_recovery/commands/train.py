@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-from push_recovery.training.settings import load_settings
+from push_recovery.training.settings_file import load_settings
 from push_recovery.training.train import train
 
 
@@ -12,11 +12,10 @@ def run(
     out: Path,
     robot: str | None,
     preset: Literal["paper"] | None,
-    config: Path | None,
     **options: Any,
 ) -> None:
     """Train, and say what to do next."""
-    settings = load_settings(config, preset) if config or preset else None
+    settings = load_settings(preset=preset) if preset else None
     if preset and not (options["resume"] or options["start_from"]):
         robot = robot or f"valkyrie_{preset}"
     try:

@@ -4,62 +4,64 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
+import push_recovery
 from push_recovery.errors import UserError
-from push_recovery.evaluation.results import Conditions, Ticket, Trial
+from push_recovery.evaluation.results import Conditions, Trial, TrialSpec
+from push_recovery.outputs import locked_folder, write_atomically
 from push_recovery.records import parse, to_plain
 
 
-class Journal:
-    """One line for each trial, in a cache folder named after the model and the conditions."""
+def source_digest() -> str:
+    """Return a digest of this package's code, which can change while the release stays."""
+    paths = sorted(Path(push_recovery.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
-    def __init__(
-        self,
-        model_content: bytes,
-        conditions: Conditions,
-        impulses: Sequence[float],
-        with_files: bool = False,
-    ) -> None:
-        """Read what an earlier run of the same evaluation has left. Others keep their own.
 
-        `with_files`, a trial counts as finished only if its `file` is there too.
-        """
+class Journal(ExitStack):
+    """One line for each trial, in a locked cache folder named after all that decides them."""
+
+    def __init__(self, conditions: Conditions, request: object) -> None:
+        """Read what an earlier run has left. `request` is plain data on all else that was asked."""
+        super().__init__()
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
-        request = to_plain(conditions) | {"model": None}, sorted(impulses), with_files
-        identity = model_content + json.dumps(request).encode()
-        self.path = cache / hashlib.sha256(identity).hexdigest()[:16] / "trials.jsonl"
+        about = to_plain(conditions) | {"model": None, "code": source_digest(), "request": request}
+        identity = json.dumps(about, indent=1)
+        self.folder = cache / hashlib.sha256(identity.encode()).hexdigest()[:16]
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"cannot keep finished trials in {self.folder}: {error.strerror}. "
+                "Set XDG_CACHE_HOME to a writable folder"
+            ) from None
+        refusal = "the same evaluation is already running. Wait for it, or give another --seed"
+        self.enter_context(locked_folder(self.folder, refusal))
+        write_atomically(self.folder / "conditions.json", identity)
+        self._lines = self.enter_context((self.folder / "trials.jsonl").open("a+b", buffering=0))
+        self._lines.seek(0)
         self.trials: dict[tuple[float, int, int], Trial] = {}
-        self._append("")
-        for line in self.path.read_bytes().splitlines():
+        for line in self._lines.read().splitlines():
             try:
-                trial = parse(Trial, json.loads(line), self.path)
+                trial = parse(Trial, json.loads(line), self.folder)
             except (ValueError, UserError):
                 continue  # cut off by a kill or a full disk, so that trial is run again
-            if not with_files or self.file(trial).exists():
-                self.trials[trial.key] = trial
+            self.trials[trial.key] = trial
 
-    def file(self, ticket: Ticket) -> Path:
-        """Return where more may be kept of a trial."""
-        return self.path.with_name("_".join(map(str, ticket.key)))
+    def file(self, spec: TrialSpec) -> Path:
+        """Return where more may be kept of a trial. Write it before the trial is added."""
+        return self.folder / "_".join(map(str, spec.key))
 
     def add(self, trial: Trial) -> None:
         """Keep a trial."""
-        self.trials[trial.key] = trial
-        self._append("\n" + json.dumps(to_plain(trial)))
-
-    def _append(self, text: str) -> None:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a") as file:
-                file.write(text)
+            self._lines.write(b"\n" + json.dumps(to_plain(trial)).encode())
         except OSError as error:
-            raise UserError(
-                f"cannot keep finished trials in {self.path.parent}: {error.strerror}. "
-                "Set XDG_CACHE_HOME to a writable folder"
-            ) from None
+            raise UserError(f"cannot keep trials in {self.folder}: {error.strerror}") from None
+        self.trials[trial.key] = trial
 
     def discard(self) -> None:
         """Delete it all, once the results are safe."""
-        shutil.rmtree(self.path.parent, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -37,24 +37,23 @@ class Judge:
         return bool(self._height(state) < BRACED_HEIGHT or moving or shift > BRACED_SHIFT)
 
     def count_steps(self, state: RobotState, feet_down: Mask) -> None:
-        """Count each sole that has moved from where it last stood, lifted or sliding."""
-        left = ~self._moving & (length(state.soles.position - self._stood_at) > STEP_LENGTH)
-        self.steps += int(left.sum())
-        self._moving |= left
+        """Count each sole that has moved along the ground from where it last stood."""
+        moved = length((state.soles.position - self._stood_at)[:, :2])
+        setting_off = ~self._moving & (moved > STEP_LENGTH)
+        self.steps += int(setting_off.sum())
+        self._moving |= setting_off
         arrived = self._moving & feet_down & (length(state.soles.velocity) < STANDING_SPEED)
         self._stood_at[arrived] = state.soles.position[arrived]
         self._moving &= ~arrived
 
     def verdict(
-        self, state: RobotState, feet_down: Mask, touched: bool, seconds: float, pushing: bool
+        self, state: RobotState, feet_down: Mask, fallen: bool, seconds: float, pushing: bool
     ) -> Outcome | None:
         """Return the outcome `seconds` after a push began, or None while it is still open."""
-        if touched:
+        if fallen:
             return "fell"
-        slow, tall = (
-            length(state.com_velocity) < REST_SPEED,
-            abs(self._height(state) - 1) <= REST_HEIGHT,
-        )
+        slow = length(state.com_velocity) < REST_SPEED
+        tall = abs(self._height(state) - 1) <= REST_HEIGHT
         if pushing or not (slow and tall and feet_down.all()):
             self._resting_since = None
         elif self._resting_since is None:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 
-from push_recovery.evaluation.results import SECTORS, Ticket, Trial
+from push_recovery.evaluation.results import SECTORS, Trial, TrialSpec
 
 RUNG_SPEED = 0.3  # m/s
 TRIALS = 10
@@ -21,11 +21,11 @@ def rung(mass: float, number: int) -> float:
     return round(number * rung_size(mass), 9)
 
 
-def tickets(
+def rung_specs(
     impulse: float, trials: int, sectors: Iterable[int] = range(len(SECTORS))
-) -> list[Ticket]:
-    """Return the tickets of one rung."""
-    return [Ticket(impulse, sector, number) for sector in sectors for number in range(trials)]
+) -> list[TrialSpec]:
+    """Return the trials to run at one impulse."""
+    return [TrialSpec(impulse, sector, number) for sector in sectors for number in range(trials)]
 
 
 def by_impulse(trials: Iterable[Trial]) -> dict[float, list[Trial]]:
@@ -64,14 +64,17 @@ def held(mass: float, trials: Iterable[Trial], sector: int | None = None) -> flo
 
 
 def climb(
-    mass: float, trials: int, run: Callable[[list[Ticket]], list[Trial]], enough: float = math.inf
+    mass: float,
+    trials: int,
+    run: Callable[[list[TrialSpec]], list[Trial]],
+    enough: float = math.inf,
 ) -> list[Trial]:
     """Run rung after rung, until every sector has failed one or the rating has reached `enough`."""
     done: list[Trial] = []
     standing, number = list(range(len(SECTORS))), 0
     while standing and not (done and held(mass, done) >= enough):
         number += 1
-        latest = run(tickets(rung(mass, number), trials, standing))
+        latest = run(rung_specs(rung(mass, number), trials, standing))
         standing = [sector for sector in standing if sector_passes(latest, sector)]
         done += latest
     return done

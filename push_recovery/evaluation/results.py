@@ -1,5 +1,6 @@
 """The results file: the conditions of an evaluation, and its trials."""
 
+import dataclasses
 import json
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -7,10 +8,11 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from push_recovery.errors import UserError
-from push_recovery.files import MEGABYTE, read_bytes, write_atomically
-from push_recovery.records import parse, record, to_plain
+from push_recovery.files import MEGABYTE, read_bytes
+from push_recovery.formats import FORMATS, migrate, parse_stored
+from push_recovery.provenance import Provenance
+from push_recovery.records import record, to_plain
 
-FORMAT = 1
 MAX_BYTES = 200 * MEGABYTE
 MAX_IMPULSE = 100_000.0
 MAX_TRIALS = 1000
@@ -24,7 +26,7 @@ STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 
 @record
-class Ticket:
+class TrialSpec:
     """Which trial: with the seed, this decides all that is random in it."""
 
     impulse: Annotated[float, Field(ge=0, le=MAX_IMPULSE)]
@@ -34,13 +36,13 @@ class Ticket:
 
     @property
     def key(self) -> tuple[float, int, int]:
-        """The same for a ticket and its trial."""
+        """The same for a specification and its trial."""
         return self.impulse, self.sector, self.number
 
 
 @record
-class Trial(Ticket):
-    """What came of a ticket."""
+class Trial(TrialSpec):
+    """A trial that has been run."""
 
     direction_deg: float
     """Of the first push, from the heading: 0 is forward, and 90 left."""
@@ -94,6 +96,7 @@ class Conditions:
     seed: Annotated[int, Field(ge=0)]
     height_m: Annotated[float, Field(ge=0, le=10)]
     """Of the soles at the start. Only `drop` has one."""
+    provenance: Provenance
 
 
 @record
@@ -106,19 +109,29 @@ class Results(Conditions):
     """The same for each sector on its own."""
     trials: Annotated[tuple[Trial, ...], Field(min_length=1)]
     analysis: Analysis | None = None
-    format: int = FORMAT
 
-    def write(self, path: Path) -> None:
-        """Write the results as JSON."""
-        write_atomically(path, json.dumps(to_plain(self), indent=1) + "\n")
+    @property
+    def conditions(self) -> Conditions:
+        """All that the trials share, without them."""
+        return Conditions(*(getattr(self, field.name) for field in dataclasses.fields(Conditions)))
+
+    def to_json(self) -> str:
+        """Return the content of a results file."""
+        return json.dumps(to_plain(self) | {"format": FORMATS["results"]}, indent=1) + "\n"
 
 
 def read_results(path: str | Path) -> Results:
-    """Read a file that `Results.write` wrote."""
+    """Read a file from `evaluate --json` or `analyze --json`, of this or any earlier release.
+
+    Raises:
+        UserError: If it is of another kind, damaged, or from a newer release.
+    """
     try:
         data = json.loads(read_bytes(Path(path), MAX_BYTES))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not a results file from `evaluate --json`: {error}") from None
-    if isinstance(data, dict) and str(data.get("format", FORMAT)) != str(FORMAT):
-        raise UserError(f"{path} has format {data['format']!r}. Upgrade push_recovery")
-    return parse(Results, data, path)
+    data = migrate("results", data, path)
+    match data:
+        case {"provenance": {"release": release}}:
+            return parse_stored(Results, data, path, release)
+    return parse_stored(Results, data, path, release=None)

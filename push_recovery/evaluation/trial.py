@@ -7,10 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from push_recovery.evaluation.judge import Judge
-from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Ticket, Trial
+from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Trial, TrialSpec
 from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.robot.geometry import Array, Mask, length
-from push_recovery.robot.state import Frame, RobotState, standing_state
+from push_recovery.robot.state import Frame, RobotState
 from push_recovery.simulation.interface import PHYSICS_RATE, Start
 from push_recovery.simulation.plant import Plant
 
@@ -32,7 +32,7 @@ class Loop(Protocol):
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     """One control step of a recorded trial."""
 
     seconds: float
@@ -49,37 +49,38 @@ class Recording:
     """A trial, with its motion if that was asked for."""
 
     trial: Trial
-    moments: list[Moment] = field(default_factory=list)
+    snapshots: list[Snapshot] = field(default_factory=list)
 
 
 def run_trial(
-    loop: Loop, conditions: Conditions, ticket: Ticket, record: bool = False
+    loop: Loop, conditions: Conditions, spec: TrialSpec, record: bool = False
 ) -> Recording:
     """Start the robot, disturb it as the scenario says, and judge what follows."""
     plant, robot, scenario = loop.plant, loop.plant.robot, scenario_named(conditions.scenario)
-    rng = np.random.default_rng([conditions.seed, round(ticket.impulse * 1000), *ticket.key[1:]])
+    rng = np.random.default_rng([conditions.seed, round(spec.impulse * 1000), *spec.key[1:]])
     angles = np.clip(rng.normal(robot.stance, START_ERROR), *robot.joint_range)
     wait = rng.uniform(*WAIT_SECONDS) if scenario.pushes else 0.0
-    directions = (ticket.sector + rng.uniform(-0.5, 0.5, 5)) * SECTOR_DEGREES % 360
+    directions = (spec.sector + rng.uniform(-0.5, 0.5, 5)) * SECTOR_DEGREES % 360
     # The ground's slope is fixed, so its direction is made random by turning the robot.
-    yaw = rng.uniform(-np.pi, np.pi) * bool(scenario.slope)
+    any_yaw = rng.uniform(-np.pi, np.pi)
+    yaw = any_yaw if scenario.perturbation.slope else 0.0
     pushed = {"pelvis": robot.pelvis, "torso": robot.torso, "shin": robot.shins[rng.integers(2)]}
     link = pushed[scenario.lands_on]
 
     loop.reset(Start.upright(plant.world, angles, yaw, conditions.height_m), rng)
     period = plant.world.sensor_steps
     first_push = round(wait * PHYSICS_RATE)
-    moments: list[Moment] = []
+    snapshots: list[Snapshot] = []
 
     def cycle() -> None:
         if record:
             seconds = (plant.now - first_push) / PHYSICS_RATE
-            moments.append(
-                Moment(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces())
+            snapshots.append(
+                Snapshot(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces())
             )
         loop.cycle()
 
-    judge = Judge(plant.state, standing_state(robot).com_position[2], plant.world.normal)
+    judge = Judge(plant.state, robot.com_height, plant.world.normal)
     while plant.now + period <= first_push:
         cycle()
     origin, outcome = plant.state.com_position, None
@@ -90,14 +91,14 @@ def run_trial(
     for direction in directions[: scenario.pushes]:
         if outcome in (None, "recovered"):
             step = max(first_push, plant.now)
-            plant.shove(link, ticket.impulse, direction, scenario.duration, step / PHYSICS_RATE)
+            plant.shove(link, spec.impulse, direction, scenario.duration, step / PHYSICS_RATE)
             outcome = _watch(cycle, plant, judge, step, scenario.duration)
 
     assert outcome
     torque, speed = plant.simulator.drives.peak_ratios().max(axis=1).tolist()
     settled = judge.settle_seconds if outcome == "recovered" else None
     trial = Trial(
-        *ticket.key,
+        *spec.key,
         direction_deg=round(float(directions[0]), 2),
         outcome=outcome,
         steps=judge.steps,
@@ -106,7 +107,7 @@ def run_trial(
         peak_torque_ratio=round(torque, 4),
         peak_speed_ratio=round(speed, 4),
     )
-    return Recording(trial, moments)
+    return Recording(trial, snapshots)
 
 
 def _watch(
@@ -118,5 +119,5 @@ def _watch(
         seconds = (plant.now - since) / PHYSICS_RATE
         judge.count_steps(plant.state, plant.feet_down)
         pushing = seconds < duration
-        if outcome := judge.verdict(plant.state, plant.feet_down, plant.touched, seconds, pushing):
+        if outcome := judge.verdict(plant.state, plant.feet_down, plant.fallen, seconds, pushing):
             return outcome

@@ -10,7 +10,8 @@ from contextlib import ExitStack
 from multiprocessing.connection import Connection, Pipe, wait
 
 from push_recovery.errors import UserError, exit_status, missing_module
-from push_recovery.evaluation.results import Conditions, Ticket
+from push_recovery.evaluation.results import Conditions, TrialSpec
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import Recording
 from push_recovery.processes import child_process, python_command
 
@@ -24,11 +25,11 @@ class Workers(ExitStack):
     The standard pools cannot end a hung worker, and run the caller's own script again in each.
     """
 
-    def __init__(self, conditions: Conditions, limit: int | None = None) -> None:
+    def __init__(self, subject: Subject, conditions: Conditions, limit: int | None = None) -> None:
         """Allow up to `limit` workers, or one a core. They start when there is work for them."""
         super().__init__()
         self._cores = sorted(os.sched_getaffinity(0))
-        self._conditions, self._limit = conditions, limit or len(self._cores)
+        self._task, self._limit = (subject, conditions), limit or len(self._cores)
         self._connections: list[Connection] = []
 
     def _start_worker(self) -> None:
@@ -40,14 +41,14 @@ class Workers(ExitStack):
         if self._limit == len(self._cores):
             # A worker and its nodes take turns, and waking each other across cores is slow.
             os.sched_setaffinity(process.pid, {self._cores[len(self._connections)]})
-        ours.send(self._conditions)
+        ours.send(self._task)
         self._connections.append(ours)
 
-    def run(self, tickets: Sequence[Ticket], record: bool = False) -> Iterator[Recording]:
+    def run(self, specs: Sequence[TrialSpec], record: bool = False) -> Iterator[Recording]:
         """Yield the trials as they finish."""
-        while len(self._connections) < min(self._limit, len(tickets)):
+        while len(self._connections) < min(self._limit, len(specs)):
             self._start_worker()
-        waiting, deadlines = deque(tickets), dict[Connection, float]()
+        waiting, deadlines = deque(specs), dict[Connection, float]()
         while waiting or deadlines:
             try:
                 for connection in self._connections:
@@ -68,13 +69,13 @@ class Workers(ExitStack):
 
 
 def _serve(connection: Connection) -> None:
-    """Be a worker: take the conditions, then answer tickets. The parent reports any error, once."""
+    """Be a worker: take the subject, then run trials. The parent reports any error, once."""
     try:
-        from push_recovery.evaluation.rig import open_rig  # only workers load ROS
+        from push_recovery.evaluation.runner import open_runner  # only workers load ROS
 
-        with open_rig(connection.recv()) as rig:
+        with open_runner(*connection.recv()) as runner:
             while True:
-                connection.send(rig.run(*connection.recv()))
+                connection.send(runner.run(*connection.recv()))
     except (UserError, ModuleNotFoundError) as error:
         connection.send(missing_module(error) if isinstance(error, ImportError) else error)
         signal.pause()

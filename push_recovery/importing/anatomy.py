@@ -131,7 +131,7 @@ def find_anatomy(maker: MakerRobot, notes: list[str]) -> Anatomy:
     chains = [pelvis.path_to(end)[1:] for end in (first, second)]
     if abs(yaw := _facing(chains)) > 0.1:
         notes.append(f"turned the robot by {-np.degrees(yaw):.0f}° to face along x")
-        _turn(bodies, Pose.of(np.zeros(3), yaw_rotation(-yaw)))
+        _rotate(bodies, Pose.of(np.zeros(3), yaw_rotation(-yaw)))
     chains.sort(key=lambda chain: -chain[-1].origin[1])
     left, right = map(_leg, chains)
 
@@ -217,13 +217,13 @@ def _facing(chains: list[list[Body]]) -> float:
     return float(yaw + np.pi * (ahead < 0))
 
 
-def _turn(bodies: list[Body], turn: Pose) -> None:
+def _rotate(bodies: list[Body], rotation: Pose) -> None:
     for body in bodies:
-        body.origin = turn.apply(body.origin)
-        body.parts = {name: part.moved(turn) for name, part in body.parts.items()}
-        body.surfaces = {name: turn.apply(points) for name, points in body.surfaces.items()}
+        body.origin = rotation.apply(body.origin)
+        body.parts = {name: part.moved(rotation) for name, part in body.parts.items()}
+        body.surfaces = {name: rotation.apply(points) for name, points in body.surfaces.items()}
         if body.joint:
-            body.joint = dataclasses.replace(body.joint, axis=vector(turn.apply(body.axis)))
+            body.joint = dataclasses.replace(body.joint, axis=vector(rotation.apply(body.axis)))
 
 
 def _leg(chain: list[Body]) -> Leg:

@@ -9,14 +9,16 @@ import numpy as np
 import yaml
 
 from push_recovery.errors import UserError
-from push_recovery.files import check_writable, write_atomically
+from push_recovery.formats import FORMATS
 from push_recovery.importing.anatomy import Anatomy, Body, find_anatomy
 from push_recovery.importing.maker_file import listed, read_maker_file
 from push_recovery.importing.posture import arm_angles, joint_name, tuned
 from push_recovery.importing.shapes import fit_shapes, level_soles
+from push_recovery.outputs import Kind, Output
+from push_recovery.robot.checks import check_robot
 from push_recovery.robot.description import Drive, Inertial, Joint, Link, Robot
 from push_recovery.robot.geometry import Shape, moved_shapes, vector
-from push_recovery.robot.robot_file import RobotFile, assemble, check_stance
+from push_recovery.robot.robot_file import RobotFile, assemble
 from push_recovery.robot.urdf import write_urdf
 
 LEAST_MASS = 1e-5  # of the robot's, for a link that moves
@@ -30,9 +32,8 @@ def import_robot(
 
     `sole` overrides the length, width, depth below the ankle and forward offset of the soles, in m.
     """
-    reduced = out.with_suffix(".reduced.urdf")
-    check_writable(out, keep=[urdf])
-    check_writable(reduced, keep=[urdf, out])
+    robot_file = Output(out, Kind.ROBOT, others=[urdf])
+    reduced = Output(out.with_suffix(".reduced.urdf"), Kind.URDF, others=[urdf, out])
     notes: list[str] = []
     maker = read_maker_file(urdf, arguments or {}, notes)
     anatomy = find_anatomy(maker, notes)
@@ -55,7 +56,7 @@ def import_robot(
     }
     file = RobotFile(
         name=out.stem,
-        urdf=reduced.name,
+        urdf=reduced.path.name,
         torso=anatomy.torso.name,
         feet=(left.foot.name, right.foot.name),
         shins=(left.knee.name, right.knee.name),
@@ -64,11 +65,11 @@ def import_robot(
         foot_sensors=bool(maker.foot_sensors & {joint_name(left.foot), *left.foot.parts}),
     )
     robot = tuned(assemble(file, links, urdf), anatomy)
-    check_stance(robot, urdf)
+    check_robot(robot, urdf)
     if robot.foot_boxes[0].size[1] > robot.foot_boxes[0].size[0]:
         notes.append("the soles came out wider than long. If that is wrong, give --sole")
-    write_atomically(reduced, write_urdf(robot.name, links))
-    write_atomically(out, _robot_yaml(dataclasses.replace(file, drives=robot.drives), robot))
+    reduced.write(write_urdf(robot.name, links))
+    robot_file.write(_robot_yaml(dataclasses.replace(file, drives=robot.drives), robot))
     return robot, notes
 
 
@@ -87,9 +88,9 @@ def _links(
         split = body in pushed and others
         inertial = (body.parts[body.name] if split else body.inertial).moved(local)
         if body in driven or body is anatomy.pelvis:
-            if (sound := _physical(inertial, least_mass)) is not inertial:
+            if (valid := _physical(inertial, least_mass)) is not inertial:
                 mended.append(body.name)
-            inertial = sound
+            inertial = valid
         joint = None
         if body.parent and body.joint:
             origin, axis = body.parent.frame.inverse @ body.frame, vector(body.axis @ body.rotation)
@@ -114,12 +115,12 @@ def _physical(inertial: Inertial, least_mass: float) -> Inertial:
     """Return the same inertial if a real body could have it, or else the nearest that one could."""
     mass = max(inertial.mass, least_mass)
     moments, axes = np.linalg.eigh(inertial.inertia)
-    sound = np.maximum(moments, mass * LEAST_RADIUS**2)
-    sound[:2] += max(0.0, 1.001 * sound[2] - sound[0] - sound[1]) / 2  # the triangle inequality
-    if mass == inertial.mass and (sound == moments).all():
+    valid = np.maximum(moments, mass * LEAST_RADIUS**2)
+    valid[:2] += max(0.0, 1.001 * valid[2] - valid[0] - valid[1]) / 2  # the triangle inequality
+    if mass == inertial.mass and (valid == moments).all():
         return inertial
     com = inertial.com if inertial.mass else (0.0, 0.0, 0.0)
-    return Inertial(mass, com, (axes * sound @ axes.T).tolist())
+    return Inertial(mass, com, (axes * valid @ axes.T).tolist())
 
 
 def _robot_yaml(file: RobotFile, robot: Robot) -> str:
@@ -133,6 +134,7 @@ def _robot_yaml(file: RobotFile, robot: Robot) -> str:
     }
     lines = [
         "# Made by `push-recovery import`. Every value is a guess that you may change.",
+        f"format: {FORMATS['robot']}",
         f"name: {_flow(file.name)}",
         f"urdf: {_flow(file.urdf)}  # masses, limits and collision shapes",
         f"torso: {_flow(file.torso)}",

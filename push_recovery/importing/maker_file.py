@@ -2,8 +2,10 @@
 
 import math
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
@@ -15,14 +17,12 @@ from push_recovery.files import MEGABYTE
 from push_recovery.robot.description import Link
 from push_recovery.robot.geometry import Array, Box, yaw_rotation
 from push_recovery.robot.urdf import (
-    add_element,
     parse_links,
-    parse_xml,
     read_origin,
     read_shape,
     read_vector,
-    read_xml,
 )
+from push_recovery.xml_tools import add_element, parse_xml, read_xml
 
 MAX_MESH_BYTES = 100 * MEGABYTE
 RING = yaw_rotation(np.linspace(0, 2 * np.pi, 16, endpoint=False))[:, :, 0]
@@ -97,9 +97,11 @@ def _expand(path: Path, arguments: dict[str, str], notes: list[str]) -> Element:
                 return str(folder)
         raise FileNotFoundError(f"the package '{package}' is neither around the file nor installed")
 
+    # xacro asks the ament index, which needs ROS and knows only installed packages. A maker's
+    # package is most often just a checkout.
+    index = SimpleNamespace(get_package_share_directory=find)
     try:
-        # xacro itself finds only installed packages, and a maker's is most often just a checkout.
-        with mock.patch("xacro.substitution_args._eval_find", find):
+        with mock.patch.dict(sys.modules, {"ament_index_python.packages": index}):
             text = xacro.process_file(str(path), mappings=arguments).toxml()
     except Exception as error:  # macros can raise anything
         raise UserError(

@@ -8,9 +8,8 @@ from scipy.optimize import least_squares
 
 from push_recovery.importing.anatomy import Anatomy, Body, Leg
 from push_recovery.robot.description import Drive, Robot
-from push_recovery.robot.geometry import GRAVITY, Array
+from push_recovery.robot.geometry import Array
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf
-from push_recovery.robot.state import standing_state
 from push_recovery.robot.symmetry import joint_mirror
 
 ARM_SPREAD = 0.27  # rad from the vertical, for arms that the maker's zero holds out sideways
@@ -77,9 +76,9 @@ def balanced_stance(robot: Robot, anatomy: Anatomy) -> Array:
         data.qpos[7:] = angles
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
-        turns = data.xmat[feet].reshape(2, 3, 3)
-        soles = data.xpos[feet] + np.einsum("fij,fj->fi", turns, robot.sole_offsets)
-        return soles, turns, data.subtree_com[FIRST_LINK]
+        rotations = data.xmat[feet].reshape(2, 3, 3)
+        soles = data.xpos[feet] + np.einsum("fij,fj->fi", rotations, robot.sole_offsets)
+        return soles, rotations, data.subtree_com[FIRST_LINK]
 
     sideways = soles_and_com()[0][:, 1]
     for leg in anatomy.legs:
@@ -89,10 +88,10 @@ def balanced_stance(robot: Robot, anatomy: Anatomy) -> Array:
 
     def errors(values: Array) -> Array:
         angles[free] = values
-        soles, turns, com = soles_and_com()
+        soles, rotations, com = soles_and_com()
         placement = [soles[:, 0] - behind - com[0], 0.1 * (soles[:, 1] - sideways)]
         return np.concatenate(
-            [10 * turns[:, 2, :2].ravel(), turns[:, 1, 0], *placement, 1e-3 * values]
+            [10 * rotations[:, 2, :2].ravel(), rotations[:, 1, 0], *placement, 1e-3 * values]
         )
 
     bounds = [limit[free] for limit in robot.joint_range]
@@ -111,7 +110,6 @@ def tuned(robot: Robot, anatomy: Anatomy) -> Robot:
     stance = balanced_stance(robot, anatomy)
     ones = np.ones_like(stance)
     robot = _with_drives(robot, stance, ones, ones, ones)
-    height = standing_state(robot).com_position[2]
     chosen = [
         ROLES[part][np.abs(body.axis).argmax()]
         for body, part in (roles[name] for name in robot.joint_names)
@@ -119,10 +117,10 @@ def tuned(robot: Robot, anatomy: Anatomy) -> Robot:
     stiffness, scale = np.transpose(chosen)
     lower, upper = robot.joint_range
     scale = np.minimum(scale, (upper - lower) / 3)
-    kp = stiffness * robot.weight * height
+    kp = stiffness * robot.weight * robot.com_height
     # Above this, damping alone would take all of a motor's torque at half its top speed.
-    strongest = np.array([2 * joint.max_torque / joint.max_speed for joint in robot.joints])
-    kd = _stable(robot, np.minimum(kp * DAMPING_TIME * np.sqrt(height / GRAVITY), strongest), scale)
+    strongest = np.array([2 * each.max_torque / each.max_speed for each in robot.actuators])
+    kd = _stable(robot, np.minimum(kp * DAMPING_TIME * robot.pendulum_time, strongest), scale)
     return _with_drives(robot, stance, np.minimum(kp, kd / SHORTEST_DAMPING_TIME), kd, scale)
 
 

@@ -1,7 +1,5 @@
 """The bridge's clock, description, sensors and state, as standard messages."""
 
-from typing import Literal
-
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -10,15 +8,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from push_recovery.nodes import messages
-from push_recovery.nodes.outbox import Outbox
-from push_recovery.policy.cadence import SECOND
+from push_recovery.nodes.state_publisher import StatePublisher
 from push_recovery.robot.urdf import write_urdf
 from push_recovery.simulation.interface import PHYSICS_RATE
 from push_recovery.simulation.plant import Plant
-from push_recovery.simulation.sensors import Imu, SensorErrors
-
-STEP_NANOSECONDS = SECOND // PHYSICS_RATE
-Sensors = Literal["truth", "raw", "raw_without_feet"]
+from push_recovery.simulation.sensors import Imu, Sensors, SensorSuite
 
 
 class BridgeTopics:
@@ -26,13 +20,13 @@ class BridgeTopics:
 
     def __init__(self, node: Node, plant: Plant, sensors: Sensors) -> None:
         """Advertise the topics that `sensors` allows."""
-        self._plant, self._raw, robot = plant, sensors != "truth", plant.robot
-        feet = messages.WRENCHES if sensors == "raw" and robot.foot_sensors else []
-        self._outbox = Outbox(
-            node, robot, [messages.PELVIS_IMU, *feet] if self._raw else messages.TYPES
-        )
+        self._plant, self._sensors, robot = plant, SensorSuite(plant, sensors), plant.robot
+        topics = list(messages.TYPES)
+        if self._sensors.raw:
+            topics = [messages.PELVIS_IMU, *(messages.WRENCHES if self._sensors.has_feet else [])]
+        self._publisher = StatePublisher(node, robot, topics)
         self._joint_publisher = node.create_publisher(JointState, messages.JOINTS, 10)
-        self._joints = JointState(name=robot.joint_names)
+        self._joints = JointState()
         self._clock = node.create_publisher(Clock, "/clock", 10)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         description = node.create_publisher(String, "robot_description", latched)
@@ -40,33 +34,26 @@ class BridgeTopics:
 
     def reset(self, rng: np.random.Generator) -> None:
         """Restart the sensors, drawing their errors from `rng`."""
-        period = self._plant.world.sensor_steps / PHYSICS_RATE
-        self._imus = Imu(period), Imu(period)
-        self._errors = SensorErrors(self._plant.robot, rng)
+        self._sensors.reset(rng)
+        self._torso_imu = Imu(self._plant.world.sensor_steps / PHYSICS_RATE)
 
     def measure(self) -> None:
         """Read the sensors."""
-        self.step, self._state = self._plant.now, self._plant.state
+        self.step = self._plant.now
         """The physics step of the readings."""
-        state, joints, self._wrenches = self._state, self._state.joints, self._state.sole_wrenches
-        self._readings = [self._imus[0].read(state.pelvis), self._imus[1].read(state.torso)]
-        if self._raw:
-            joints, self._wrenches = (
-                self._errors.joints(joints),
-                self._errors.wrenches(self._wrenches),
-            )
-            self._readings[0] = self._errors.imu(self._readings[0])
-        self._joints.position = joints.position.tolist()
-        self._joints.velocity = joints.velocity.tolist()
-        self._joints.effort = joints.effort.tolist()
+        self._state, self._reading = self._plant.nominal_state, self._sensors.read()
+        self._torso_reading = self._torso_imu.read(self._state.torso)
+        messages.write_joints(self._joints, self._reading.joints)
 
     def publish(self) -> None:
         """Send the readings under one stamp. The joints go last, since they start the policy."""
-        stamp = self._joints.header.stamp = messages.stamp_at(self.step * STEP_NANOSECONDS)
+        reading, publisher = self._reading, self._publisher
+        stamp = self._joints.header.stamp = messages.stamp_at(reading.stamp)
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=stamp))
-        for topic, reading in zip((messages.PELVIS_IMU, "torso/imu"), self._readings, strict=True):
-            self._outbox.send(topic, stamp, messages.write_imu, reading)
-        self._outbox.send_wrenches(stamp, self._wrenches)
-        self._outbox.send_odometry(stamp, self._state)
+        publisher.send(messages.PELVIS_IMU, stamp, messages.write_imu, reading.imu)
+        publisher.send("torso/imu", stamp, messages.write_imu, self._torso_reading)
+        if reading.foot_wrenches is not None:
+            publisher.send_wrenches(stamp, reading.foot_wrenches)
+        publisher.send_odometry(stamp, self._state)
         self._joint_publisher.publish(self._joints)

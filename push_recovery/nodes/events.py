@@ -4,7 +4,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 
-from push_recovery.policy.cadence import SECOND
+from push_recovery.robot.readings import SECOND
 
 
 class Events:

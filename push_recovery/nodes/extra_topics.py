@@ -15,13 +15,13 @@ from geometry_msgs.msg import Pose, TransformStamped, Twist, Vector3
 from rclpy.node import Node
 
 from push_recovery.nodes import messages
-from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS
 from push_recovery.nodes.markers import MarkerArray, markers
-from push_recovery.policy.cadence import SECOND
 from push_recovery.robot.description import SIDES
 from push_recovery.robot.geometry import cross
+from push_recovery.robot.readings import SECOND
 from push_recovery.simulation.interface import Load
 from push_recovery.simulation.plant import Plant
+from push_recovery.simulation.sensors import STEP_NANOSECONDS
 
 MAX_SCHEDULED = 1000
 

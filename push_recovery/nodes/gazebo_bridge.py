@@ -17,7 +17,7 @@ from std_srvs.srv import Trigger
 from push_recovery.errors import UserError
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
-from push_recovery.nodes.bridge_topics import STEP_NANOSECONDS, BridgeTopics, Sensors
+from push_recovery.nodes.bridge_topics import BridgeTopics
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.extra_topics import ExtraTopics
 from push_recovery.nodes.runtime import ERROR, OK, WARN, Health, read_parameters
@@ -26,6 +26,7 @@ from push_recovery.processes import child_process
 from push_recovery.records import record
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
+from push_recovery.simulation.sensors import STEP_NANOSECONDS, Sensors
 
 REPEAT_SECONDS = 0.1  # of wall time, between repeats of a state that nobody has answered
 MAX_LAG = 0.25  # s. Further behind the wall clock than this, the bridge gives up catching up.
@@ -64,7 +65,7 @@ class Bridge(Node):
 
     def __init__(self, plant: Plant | None = None) -> None:
         """Take a plant, or build the one that the parameters describe."""
-        super().__init__("gazebo_bridge")
+        super().__init__("gazebo_bridge", automatically_declare_parameters_from_overrides=True)
         self.settings = settings = read_parameters(self, Parameters)
         if settings.gui and not (settings.simulator == "gazebo" and shutil.which("gz")):
             raise UserError("the window needs the simulator `gazebo`, and `gz` on the PATH")
@@ -152,7 +153,7 @@ class Bridge(Node):
         if self.settings.lockstep and stamp and stamp != published:
             return  # the answer to a repeat, which has been acted on
         try:
-            plant.command(message.name, message.position, stamp or plant.now)
+            plant.command_targets(message.name, message.position, stamp or plant.now)
         except ValueError as error:
             self._complain(f"refused joint targets: {error}")
         else:

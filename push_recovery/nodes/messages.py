@@ -1,15 +1,16 @@
 """Between ROS messages and the robot's state. Quaternions are converted here, by field name."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import Imu
+from sensor_msgs.msg import Imu, JointState
 
-from push_recovery.policy.cadence import SECOND
+from push_recovery.control.checks import BadInputError, check_finite
 from push_recovery.robot.description import SIDES
 from push_recovery.robot.geometry import (
     Array,
@@ -17,7 +18,8 @@ from push_recovery.robot.geometry import (
     rotate,
     rotation_from_quaternion,
 )
-from push_recovery.robot.state import Frame, ImuReading
+from push_recovery.robot.readings import SECOND, ImuReading, JointReading
+from push_recovery.robot.state import Frame
 
 WORLD_FRAME = "odom"
 JOINTS, TARGETS, PELVIS_IMU = "joint_states", "joint_targets", "pelvis/imu"
@@ -26,13 +28,6 @@ SOLES = [f"{side}_foot/odometry" for side in SIDES]
 WRENCHES = [f"{side}_foot/wrench" for side in SIDES]
 TYPES = dict.fromkeys([PELVIS, TORSO, *SOLES, COM], Odometry)
 TYPES |= dict.fromkeys(WRENCHES, WrenchStamped) | dict.fromkeys([PELVIS_IMU, "torso/imu"], Imu)
-
-LARGEST_VALUE = 1e6
-"""No reading comes near it in SI units, and a larger one could overflow further on."""
-
-
-class BadInputError(ValueError):
-    """A message that must not be acted on. The text names its topic and its fault."""
 
 
 def nanoseconds(stamp: Time) -> int:
@@ -52,8 +47,7 @@ def xyz(message: Any) -> tuple[float, float, float]:
 
 def checked(topic: str, values: list[float]) -> list[float]:
     """Return the values, if a robot could have measured them."""
-    if not math.hypot(*values) < LARGEST_VALUE:
-        raise BadInputError(f"{topic} has a value that is not finite, or absurdly large")
+    check_finite(topic, values)
     return values
 
 
@@ -63,6 +57,14 @@ def read_quaternion(topic: str, message: Any) -> list[float]:
     if not abs(math.hypot(*values) - 1) < 0.01:
         raise BadInputError(f"{topic} has a quaternion whose length is not 1")
     return values
+
+
+def read_joints(message: JointState) -> dict[str, JointReading]:
+    """Return the joints by name. A field that does not have one value for each is NaN."""
+    absent = [math.nan] * len(message.name)
+    fields = (message.position, message.velocity, message.effort)
+    columns = (each if len(each) == len(absent) else absent for each in fields)
+    return dict(zip(message.name, map(JointReading, *columns), strict=True))
 
 
 def read_frames(messages: dict[str, Odometry]) -> Frame:
@@ -92,6 +94,12 @@ def read_imu(topic: str, message: Imu) -> ImuReading:
     rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
     rotation = rotation_from_quaternion(np.array([read_quaternion(topic, message.orientation)]))[0]
     return ImuReading(rotation, np.array(rates[:3]), np.array(rates[3:]))
+
+
+def write_joints(message: JointState, joints: Mapping[str, JointReading]) -> None:
+    """Fill the names, the positions, the velocities and the efforts."""
+    message.name = list(joints)
+    message.position, message.velocity, message.effort = zip(*joints.values(), strict=True)
 
 
 def write_xyz(message: Any, values: Array) -> None:

@@ -6,21 +6,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import JointState as JointStateMessage
+from sensor_msgs.msg import JointState
 
+from push_recovery.control.synchroniser import InputSynchroniser
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
 from push_recovery.nodes.events import Events
-from push_recovery.nodes.messages import JOINTS, BadInputError
+from push_recovery.nodes.messages import JOINTS
 from push_recovery.nodes.runtime import Health, read_parameters
-from push_recovery.policy.cadence import SECOND, Cadence
 from push_recovery.policy.model_file import Model
 from push_recovery.records import record
-from push_recovery.robot.state import JointState
+from push_recovery.robot.readings import SECOND, JointReading
 
 SILENT_PERIODS = 2.5  # so one lost message is let pass, and the second is not
 BRIDGE_SILENCE = 1.0  # s. When the simulator stalls, so does its robot, and nothing is late.
@@ -54,17 +53,17 @@ class PeriodicNode(Node):
 
     def __init__(self, name: str, parameters: type[InputParameters]) -> None:
         """Read the parameters and the model."""
-        super().__init__(name)
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.settings: Any = read_parameters(self, parameters)
         self.model = Model(self.settings.model)
         self.robot, self.health = self.model.robot, Health(self)
         self.period = 1 / self.model.info.state_rate
         period = SECOND // self.model.info.state_rate
-        self.cadence = Cadence(period, round(self.settings.max_age * period))
+        self.synchroniser = InputSynchroniser(period, round(self.settings.max_age * period))
         self.latest: dict[str, Any] = {}
         """The last message of each topic."""
-        self.joint_values: dict[str, tuple[float, float, float]] = {}
-        """The last angle, speed and effort of each known joint. What was left out is NaN."""
+        self.joints: dict[str, JointReading] = {}
+        """The last reading of each of the robot's joints."""
         self._inputs: list[str] = []
         self.on_bridge = False
         """Whether the last `identify_source` found our simulator."""
@@ -92,56 +91,41 @@ class PeriodicNode(Node):
     def received(self, topic: str, message: Any) -> None:
         """Store a message. It is converted only if it is still the newest when its period comes."""
         self.latest[topic] = message
-        self.cadence.note((topic,), messages.nanoseconds(message.header.stamp))
+        self.synchroniser.note((topic,), messages.nanoseconds(message.header.stamp))
 
     def listen(self, topics: Sequence[str]) -> None:
         """Subscribe to the joints and to these state topics."""
-        kinds = ReliabilityPolicy.BEST_EFFORT, ReliabilityPolicy.RELIABLE
-        qos = partial(QoSProfile, reliability=kinds[self.settings.reliable])
+        reliability = ReliabilityPolicy.BEST_EFFORT
+        if self.settings.reliable:
+            reliability = ReliabilityPolicy.RELIABLE
+        qos = partial(QoSProfile, reliability=reliability)
         for topic in topics:
             self.create_subscription(
                 messages.TYPES[topic], topic, partial(self.received, topic), qos(depth=1)
             )
         # Several publishers may share the joints, so a newer message must not displace another's.
-        self.create_subscription(
-            JointStateMessage, JOINTS, self._joints_received, qos(depth=JOINT_QUEUE)
-        )
+        self.create_subscription(JointState, JOINTS, self._joints_received, qos(depth=JOINT_QUEUE))
         self._inputs = [*topics, *self.robot.joint_names]
 
-    def _joints_received(self, message: JointStateMessage) -> None:
-        absent = [math.nan] * len(message.name)
-        fields = (message.position, message.velocity, message.effort)
-        rows = zip(*(each if len(each) == len(absent) else absent for each in fields), strict=True)
-        given = dict(zip(message.name, rows, strict=True))
+    def _joints_received(self, message: JointState) -> None:
+        given = messages.read_joints(message)
         driven = [name for name in given if name in self.robot.drives]
         locked = [name for name in given if name in self.robot.locked]
-        self.joint_values.update((name, given[name]) for name in driven + locked)
-        before, stamp = self.cadence.now, messages.nanoseconds(message.header.stamp)
-        self.cadence.note(locked, stamp)
+        self.joints.update((name, given[name]) for name in driven + locked)
+        before, stamp = self.synchroniser.now, messages.nanoseconds(message.header.stamp)
+        self.synchroniser.note(locked, stamp)
         if not driven:  # a neck or a hand may report seldom, and must not set the clock
             return
-        if jump := self.cadence.note_joints(driven, stamp):
+        if jump := self.synchroniser.note_joints(driven, stamp):
             self.clock_jumped(back=jump < 0)
-        if self.cadence.now != before:
+        if self.synchroniser.now != before:
             self._advanced_at = self._watch()
             return
-        repeated = stamp == self.cadence.acted_at and len(driven) == len(self.robot.drives)
+        repeated = stamp == self.synchroniser.acted_at and len(driven) == len(self.robot.drives)
         # From a robot, a stamp that stands still is a fault, and the watchdog will say so.
         if repeated and (not self._watched or self.identify_source()):
             self._advanced_at = self._watch()
             self.repeat()
-
-    def joint_state(self, efforts: bool = False) -> JointState:
-        """Return the driven joints, checked. Their efforts are checked only if they are needed."""
-        table = np.array([self.joint_values[name] for name in self.robot.joint_names])
-        sound = np.abs(table[:, : 2 + efforts]) < messages.LARGEST_VALUE
-        if not sound.all():
-            joint, column = np.argwhere(~sound)[0]
-            field = ("position", "velocity", "effort")[column]
-            raise BadInputError(
-                f"{JOINTS} has no finite {field} for {self.robot.joint_names[joint]}"
-            )
-        return JointState(*table.T)
 
     def _watch(self) -> float:
         """Return the watchdog's time in seconds. It stands still with a paused simulator."""
@@ -159,11 +143,11 @@ class PeriodicNode(Node):
 
     def problem(self) -> str | None:
         """Name the inputs that are missing or stale, if any are."""
-        if missing := self.cadence.missing(self._inputs):
+        if missing := self.synchroniser.missing(self._inputs):
             return f"waiting for {self._describe(missing)}"
         if self.silent:
             return f"stale input: the stamps of {self.resolve_topic_name(JOINTS)} have stopped"
-        if stale := self.cadence.stale(self._inputs):
+        if stale := self.synchroniser.stale(self._inputs):
             return f"stale input: {self._describe(stale)}"
         return None
 
@@ -181,9 +165,9 @@ class PeriodicNode(Node):
         self._events = Events(self)
         while True:
             self._events.spin_once(self._patience())
-            if self.cadence.due:
+            if self.synchroniser.due:
                 self._act_when_complete()
-            elif self.cadence.now is None or self.silent:
+            elif self.synchroniser.now is None or self.silent:
                 problem = self._confirmed_problem()
                 if problem:
                     self.act(problem)
@@ -197,10 +181,10 @@ class PeriodicNode(Node):
 
     def _act_when_complete(self) -> None:
         """Give the other inputs of this moment half a period to arrive, or in lockstep for ever."""
-        cadence = self.cadence
-        if not cadence.complete(self._inputs):
+        synchroniser = self.synchroniser
+        if not synchroniser.complete(self._inputs):
             if not self._watched:
-                if cadence.missing(self._inputs):
+                if synchroniser.missing(self._inputs):
                     self.act(self.problem())
                 return
             self._deadline = min(self._deadline, time.monotonic() + self.period / 2)
@@ -208,10 +192,15 @@ class PeriodicNode(Node):
                 return
         self._deadline = math.inf
         problem = self._confirmed_problem()
-        if problem and cadence.settling and not self.silent and not cadence.missing(self._inputs):
+        if (
+            problem
+            and synchroniser.settling
+            and not self.silent
+            and not synchroniser.missing(self._inputs)
+        ):
             return  # the clock has jumped, and some inputs have yet to follow
         self.act(problem)
-        cadence.mark_acted()
+        synchroniser.mark_acted()
 
     def _confirmed_problem(self) -> str | None:
         """If this process was held up, inputs only seem late: they are waiting to be read."""

@@ -8,14 +8,16 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
+from push_recovery.control.checks import BadInputError, driven_joints, measured_angles
+from push_recovery.control.controller import Angles, Controller, Mode
 from push_recovery.errors import UserError
 from push_recovery.nodes import messages
 from push_recovery.nodes.messages import COM, PELVIS, SOLES, TARGETS, TORSO, WRENCHES
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
-from push_recovery.policy.controller import Angles, Controller, Mode
 from push_recovery.policy.observation import TERMS
 from push_recovery.records import record
+from push_recovery.robot.falls import beyond_recovery
 from push_recovery.robot.state import RobotState
 
 
@@ -54,8 +56,9 @@ class PolicyNode(PeriodicNode):
         self._refusal: str | None = "no state has come yet"
         self.create_service(Trigger, "~/enable", self._enable)
         self.create_service(Trigger, "~/stop", self._stop)
-        reads_torso = any(TERMS[name].source == "torso" for name in self.model.info.observation)
-        self._odometry = [PELVIS, *SOLES, COM] + [TORSO] * reads_torso
+        self._odometry = [PELVIS, *SOLES, COM]
+        if any(TERMS[name].source == "torso" for name in self.model.info.observation):
+            self._odometry.append(TORSO)
         self.listen([*self._odometry, *WRENCHES])
 
     def _check_command_joints(self) -> None:
@@ -73,13 +76,13 @@ class PolicyNode(PeriodicNode):
             return
         try:
             if problem:
-                raise messages.BadInputError(problem)
+                raise BadInputError(problem)
             state, measured = self._state(), self._measured()
-        except messages.BadInputError as error:
+        except BadInputError as error:
             self._refusal = problem = str(error)
             targets = controller.fail(problem, self._measured())
         else:
-            self._refusal = "the robot has fallen" if controller.fallen(state) else None
+            self._refusal = "the robot has fallen" if beyond_recovery(self.robot, state) else None
             if controller.mode is Mode.WAITING:
                 self._consider_starting()
             targets = controller.update(state, measured)
@@ -91,11 +94,9 @@ class PolicyNode(PeriodicNode):
         wrenches = [messages.read_wrench(topic, self.latest[topic].wrench) for topic in WRENCHES]
         for name in self.settings.command_joints:
             if name in self.robot.locked and name not in self._measured():
-                raise messages.BadInputError(
-                    f"waiting for the joint {name}, which command_joints lists"
-                )
+                raise BadInputError(f"waiting for the joint {name}, which command_joints lists")
         return RobotState(
-            joints=self.joint_state(),
+            joints=driven_joints(self.robot, self.joints),
             pelvis=frames[0],
             torso=frames[4 if TORSO in self._odometry else 0],
             soles=frames[1:3],
@@ -106,13 +107,9 @@ class PolicyNode(PeriodicNode):
 
     def _measured(self) -> Angles:
         """Return the fresh, finite angles, or none unless all the driven joints are among them."""
-        stale = self.cadence.stale(self.joint_values)
-        angles = {
-            name: angle
-            for name, (angle, _, _) in self.joint_values.items()
-            if abs(angle) < messages.LARGEST_VALUE and name not in stale
-        }
-        return angles if angles.keys() >= self.robot.drives.keys() and not self.silent else {}
+        stale = self.synchroniser.stale(self.joints)
+        fresh = {name: joint for name, joint in self.joints.items() if name not in stale}
+        return {} if self.silent else measured_angles(self.robot, fresh)
 
     def _consider_starting(self) -> None:
         """Start unasked only when told to, when nothing can move, or when it is all simulated."""
@@ -123,7 +120,7 @@ class PolicyNode(PeriodicNode):
         self._answer.name, self._answer.position = list(targets), list(targets.values())
         if not targets:
             return
-        self._answer.header.stamp = messages.stamp_at(self.cadence.now or 0)
+        self._answer.header.stamp = messages.stamp_at(self.synchroniser.now or 0)
         self._publisher.publish(self._answer)
         listed = self.settings.command_joints
         if listed and targets.keys() >= set(listed):

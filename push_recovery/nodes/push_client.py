@@ -13,7 +13,8 @@ from rclpy.wait_for_message import wait_for_message
 
 from push_recovery.errors import UserError
 from push_recovery.nodes import messages
-from push_recovery.nodes.runtime import ros_arguments, ros_context
+from push_recovery.nodes.launching import ros_arguments
+from push_recovery.nodes.runtime import ros_context
 from push_recovery.robot.geometry import heading, yaw_rotation
 
 TIMEOUT = 8.0  # s, for each step of finding the bridge

@@ -1,11 +1,10 @@
-"""What every node needs: parameters, diagnostics, a ROS context, and its command line."""
+"""What every node needs: parameters, diagnostics and a ROS context."""
 
-import json
 import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -14,7 +13,6 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from push_recovery.errors import UserError
-from push_recovery.processes import python_command
 from push_recovery.records import parse
 
 T = TypeVar("T")
@@ -23,13 +21,15 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 
 
 def read_parameters(node: Node, cls: type[T]) -> T:
-    """Declare a record's fields as read-only parameters, and return their values as that record."""
+    """Declare a record's fields as read-only parameters, and return their values as that record.
+
+    The node must have declared the parameters that it was given, automatically.
+    """
     fields = cls.__pydantic_fields__  # type: ignore[attr-defined]
-    # An empty list has no type in ROS, so it is left unset.
-    given = {name: None if field.default == () else field.default for name, field in fields.items()}
-    given |= {
-        name: each.value for name, each in node._parameter_overrides.items() if name in fields
-    }
+    given = {name: node.get_parameter(name).value for name in fields if node.has_parameter(name)}
+    for name in given:
+        node.undeclare_parameter(name)
+    # An empty list has no type in ROS, so it arrives as None.
     values = parse(cls, {k: v for k, v in given.items() if v is not None}, "bad parameter")
     for name, field in fields.items():
         descriptor = ParameterDescriptor(description=field.description, read_only=True)
@@ -85,16 +85,3 @@ def ros_context(arguments: list[str] | None = None) -> Iterator[None]:
         yield
     finally:
         rclpy.try_shutdown()
-
-
-def ros_arguments(parameters: dict[str, Any], namespace: str = "/") -> list[str]:
-    """Return a node's command line. Values go as JSON, which is YAML, so that text stays text."""
-    arguments = ["--ros-args", "-r", f"__ns:={namespace}"]
-    for name, value in parameters.items():
-        arguments += "-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"
-    return arguments
-
-
-def node_command(name: str, arguments: list[str]) -> list[str]:
-    """Return the command that runs one of our nodes under this interpreter."""
-    return python_command("push_recovery.nodes", name, *arguments)

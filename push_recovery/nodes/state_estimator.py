@@ -6,17 +6,16 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from push_recovery.control.checks import BadInputError
+from push_recovery.control.estimator import StateEstimator
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES, BadInputError
-from push_recovery.nodes.outbox import ODOMETRY, Outbox
+from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
-from push_recovery.policy.cadence import SECOND
-from push_recovery.policy.estimator import Estimator
+from push_recovery.nodes.state_publisher import ODOMETRY, StatePublisher
 from push_recovery.records import record
+from push_recovery.robot.readings import SensorReading
 from push_recovery.robot.state import RobotState
-
-LONGEST_GAP = 0.1  # s. Integrating one IMU reading over a longer gap would do more harm than good.
 
 
 @record
@@ -37,53 +36,52 @@ class EstimatorNode(PeriodicNode):
         super().__init__("state_estimator", Parameters)
         contact = self.settings.contact
         self._sensors = self.robot.foot_sensors if contact == "auto" else contact == "sensors"
-        self._estimator = Estimator(self.robot)
-        self._outbox = Outbox(self, self.robot, [*ODOMETRY, *([] if self._sensors else WRENCHES)])
-        self._state: RobotState | None = None
-        self._imu_stamp = self._state_stamp = 0
-        self.listen([PELVIS_IMU, *(WRENCHES if self._sensors else [])])
+        self._estimator = StateEstimator(self.robot, self.period, self._sensors)
+        self._stamp = 0  # of the last estimate
+        if self._sensors:
+            inputs, outputs = [PELVIS_IMU, *WRENCHES], [*ODOMETRY]
+        else:
+            inputs, outputs = [PELVIS_IMU], [*ODOMETRY, *WRENCHES]
+        self._publisher = StatePublisher(self, self.robot, outputs)
+        self.listen(inputs)
 
     def received(self, topic: str, message: Any) -> None:
         """Integrate every IMU reading, however much faster than the policy they come."""
         super().received(topic, message)
-        if topic != PELVIS_IMU:
-            return
-        stamp = messages.nanoseconds(message.header.stamp)
-        seconds, self._imu_stamp = (stamp - self._imu_stamp) / SECOND, stamp
-        if 0 < seconds < LONGEST_GAP and self._state:
+        if topic == PELVIS_IMU:
             with contextlib.suppress(BadInputError):  # `act` reports it if it lasts
-                self._estimator.integrate(messages.read_imu(topic, message), seconds)
+                stamp = messages.nanoseconds(message.header.stamp)
+                self._estimator.add_imu(stamp, messages.read_imu(topic, message))
 
     def act(self, problem: str | None) -> None:
         """Estimate and publish."""
         try:
             if problem:
                 raise BadInputError(problem)
-            joints = self.joint_state(efforts=not self._sensors)
-            imu = messages.read_imu(PELVIS_IMU, self.latest[PELVIS_IMU])
-            measured = [
-                messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES if self._sensors
-            ]
+            reading = self._reading()
+            state = self._estimator.estimate(reading)
         except BadInputError as error:
-            self.health.report(ERROR if self._state_stamp else WARN, str(error))
+            self.health.report(ERROR if self._stamp else WARN, str(error))
             return
-        before, self._state_stamp = self._state_stamp, self.cadence.now or 0
-        seconds = (self._state_stamp - before) / SECOND
-        seconds = seconds if 0 < seconds < LONGEST_GAP else self.period
-        wrenches = np.array(measured) if measured else None
-        self._state = self._estimator.estimate(joints, imu, wrenches, seconds)
-        self._publish(self._state)
+        self._stamp = reading.stamp
+        self._publish(state)
         self.health.report(OK, "estimating")
 
+    def _reading(self) -> SensorReading:
+        imu, wrenches = messages.read_imu(PELVIS_IMU, self.latest[PELVIS_IMU]), None
+        if self._sensors:
+            wrenches = np.array([messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES])
+        return SensorReading(self.synchroniser.now or 0, self.joints, imu, wrenches)
+
     def _publish(self, state: RobotState) -> None:
-        stamp = messages.stamp_at(self._state_stamp)
-        self._outbox.send_wrenches(stamp, state.sole_wrenches)
-        self._outbox.send_odometry(stamp, state)
+        stamp = messages.stamp_at(self._stamp)
+        self._publisher.send_wrenches(stamp, state.sole_wrenches)
+        self._publisher.send_odometry(stamp, state)
 
     def repeat(self) -> None:
         """Publish the last estimate again, or try again if there was none."""
-        if self._state:
-            self._publish(self._state)
+        if self._estimator.state:
+            self._publish(self._estimator.state)
         else:
             self.act(self.problem())
 
@@ -91,4 +89,3 @@ class EstimatorNode(PeriodicNode):
         """Start again when the bridge is reset. A robot moves on, whatever its clock does."""
         if back and self.identify_source():
             self._estimator.reset()
-            self._state = None

@@ -1,1 +1,1 @@
-"""What runs on a robot, without ROS: observation, model file, controller and estimator."""
+"""The model file, and the policy that it describes: observation, filter and actor."""

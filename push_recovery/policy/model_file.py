@@ -1,6 +1,7 @@
 """The model file: one ONNX actor whose metadata holds all that is needed to run it."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,14 +11,14 @@ from pydantic import Field
 
 from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE, locate, read_bytes
+from push_recovery.formats import FORMATS, RELEASE, migrate, parse_stored
 from push_recovery.policy.low_pass import LowPass, state_rate
 from push_recovery.policy.observation import TERMS, value_names
-from push_recovery.records import parse, record, to_plain
+from push_recovery.provenance import Provenance
+from push_recovery.records import record, to_plain
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
-from push_recovery.robot.servo import Servo
 
-FORMAT = 1
 METADATA_KEY = "push_recovery"
 MAX_BYTES = 100 * MEGABYTE
 ACTION_MAPPING: Literal["clip(stance + action_scale * action, lower, upper)"] = (
@@ -44,6 +45,7 @@ class StoredRating:
     scenario: str
     impulse: float
     seed: int
+    provenance: Provenance
 
 
 @record
@@ -60,7 +62,8 @@ class ModelInfo:
     low_pass: LowPass | None = None
     ratings: tuple[StoredRating, ...] = ()
     action: Literal["clip(stance + action_scale * action, lower, upper)"] = ACTION_MAPPING
-    format: int = FORMAT
+    release: str | None = RELEASE
+    """That wrote the actor and its robot. None before it was recorded."""
 
     def __post_init__(self) -> None:
         """Check that this release can compute the observation."""
@@ -76,26 +79,33 @@ class ModelInfo:
 
     def metadata(self) -> dict[str, str]:
         """Return the ONNX metadata: our JSON, and plain lists for other runtimes."""
-        servo = Servo(self.robot)
         lists = {
             "joint_names": self.robot.joint_names,
-            "joint_stiffness": servo.kp.tolist(),
-            "joint_damping": servo.kd.tolist(),
+            "joint_stiffness": self.robot.kp.tolist(),
+            "joint_damping": self.robot.kd.tolist(),
             "default_joint_pos": self.robot.stance.tolist(),
             "action_scale": self.robot.action_scale.tolist(),
             "observation_names": list(self.observation),
         }
         plain = {key: ",".join(map(str, values)) for key, values in lists.items()}
-        return {METADATA_KEY: json.dumps(to_plain(self)), **plain}
+        return {METADATA_KEY: json.dumps(to_plain(self) | {"format": FORMATS["model"]}), **plain}
 
 
 class Model:
     """A checked model file, ready to run."""
 
     def __init__(self, name: str | Path) -> None:
-        """Load a model, given its path or the name of a shipped one, and replay its probes."""
+        """Load a model, and check that it still gives the outputs stored with it.
+
+        Args:
+            name: The path of a model file, or the name of a shipped one.
+
+        Raises:
+            UserError: If the file is missing, damaged, or from a newer release.
+        """
         self.path = locate(name, "models", ".onnx")
-        self.name = str(self.path.absolute() if Path(name).is_file() else name)
+        self.shipped = not Path(name).is_file()
+        self.name = str(name if self.shipped else self.path.absolute())
         """What finds this model again, from any folder."""
         self.content = read_bytes(self.path, MAX_BYTES)
         options = onnxruntime.SessionOptions()
@@ -106,7 +116,11 @@ class Model:
             self.session = onnxruntime.InferenceSession(
                 self.content, options, providers=["CPUExecutionProvider"], enable_fallback=False
             )
-        except Exception:  # onnxruntime's errors share no narrower base
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            if re.search("IR version|official.* opset", str(error)):
+                raise UserError(
+                    f"{self.path} is too new for this onnxruntime. Upgrade onnxruntime"
+                ) from None
             raise UserError(
                 f"{self.path} is damaged or is not an ONNX file. Copy it again, or train a new one"
             ) from None
@@ -115,13 +129,12 @@ class Model:
         self._replay_probes()
 
     def act(self, observation: Array) -> Array:
-        """Return the actions (n, joints) for observations (n, values)."""
+        """Return the bare actor's actions (n, joints) for observations (n, values) in SI units."""
         return self.session.run(None, {"observation": observation.astype(np.float32)})[0]
 
     def _read_info(self) -> ModelInfo:
         try:
             data = json.loads(self.session.get_modelmeta().custom_metadata_map[METADATA_KEY])
-            version = data["format"]
         except KeyError:
             raise UserError(
                 f"{self.path} has no push_recovery metadata, so its joints and gains are unknown. "
@@ -129,12 +142,8 @@ class Model:
             ) from None
         except (ValueError, TypeError, RecursionError):
             raise UserError(f"{self.path} has damaged metadata. Copy it again") from None
-        if version != FORMAT:
-            raise UserError(
-                f"{self.path} has format {version}, and this release reads {FORMAT}. "
-                "Upgrade push_recovery"
-            )
-        return parse(ModelInfo, data, f"{self.path} has damaged metadata")
+        data = migrate("model", data, self.path)
+        return parse_stored(ModelInfo, data, self.path, data.get("release"))
 
     def _replay_probes(self) -> None:
         widths = len(value_names(self.robot, self.info.observation)), len(self.robot.joints)

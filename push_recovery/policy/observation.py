@@ -9,7 +9,6 @@ import numpy as np
 
 from push_recovery.robot.description import SIDES, Robot
 from push_recovery.robot.geometry import (
-    GRAVITY,
     Array,
     heading,
     roll_and_pitch,
@@ -29,16 +28,16 @@ class View:
     last_target: Array
 
     @cached_property
-    def _turn(self) -> Array:
+    def _heading_frame(self) -> Array:
         return yaw_rotation(heading(self.state.pelvis.rotation))
 
     def facing(self, vectors: Array) -> Array:
         """Return world vectors (..., 3) in the heading's axes."""
-        return unrotate(self._turn, vectors)
+        return unrotate(self._heading_frame, vectors)
 
     def from_pelvis(self, points: Array) -> Array:
         """Return world points (..., n, 3) relative to the pelvis, flattened to (..., 3n)."""
-        offsets = (points - self.state.pelvis.position[..., None, :]) @ self._turn
+        offsets = (points - self.state.pelvis.position[..., None, :]) @ self._heading_frame
         return offsets.reshape(*offsets.shape[:-2], -1)
 
     @property
@@ -129,15 +128,13 @@ def value_names(robot: Robot, terms: Sequence[str]) -> list[str]:
 
 def normalisation(robot: Robot, terms: Sequence[str]) -> tuple[Array, Array]:
     """Return each value's centre, which is its value in the stance, and its usual spread."""
-    standing = standing_state(robot)
-    height = standing.com_position[2]
-    units = np.array([height, np.sqrt(height / GRAVITY)])
+    units = np.array([robot.com_height, robot.pendulum_time])
     spreads = [
         TERMS[name].typical * np.prod(units ** TERMS[name].dimension)
         for name in terms
         for _ in value_names(robot, [name])
     ]
-    return observe(robot, terms, standing, robot.stance), np.array(spreads)
+    return observe(robot, terms, standing_state(robot), robot.stance), np.array(spreads)
 
 
 def observation_mirror(robot: Robot, terms: Sequence[str]) -> Mirror:
@@ -154,8 +151,3 @@ def observation_mirror(robot: Robot, terms: Sequence[str]) -> Mirror:
     for name in terms:
         source += (mirrors[TERMS[name].kind].source + len(source)).tolist()
     return Mirror(np.array(source), np.concatenate([mirrors[TERMS[n].kind].sign for n in terms]))
-
-
-def targets_from_action(robot: Robot, action: Array) -> Array:
-    """Return the joint targets that the actor's output stands for, within the joints' ranges."""
-    return np.clip(robot.stance + robot.action_scale * action, *robot.joint_range)

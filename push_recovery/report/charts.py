@@ -154,19 +154,19 @@ def footprints(robot: Robot, recording: Recording) -> bytes:
     """Plot where the soles stood, with the paths of the CoM and the capture point, from above."""
     axes = _axes((4.6, 3.4), xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", adjustable="datalim")
-    moments = [moment for moment in recording.moments if moment.seconds > -0.1]
+    snapshots = [snapshot for snapshot in recording.snapshots if snapshot.seconds > -0.1]
     for side, (name, shade) in enumerate((("left", "#6094de"), ("right", "#f0b25a"))):
         size = np.array(robot.foot_boxes[side].size)
         outline = np.array([(1, 1, 0), (1, -1, 0), (-1, -1, 0), (-1, 1, 0)]) * size / 2
         last = np.full(3, np.inf)
-        for sole in (m.state.soles[side] for m in moments if m.feet_down[side]):
+        for sole in (m.state.soles[side] for m in snapshots if m.feet_down[side]):
             if np.linalg.norm(sole.position - last) > size[0] / 3:
                 x, y, _ = (sole.position + rotate(sole.rotation, outline)).T
                 label = f"{name} sole" if np.isinf(last[0]) else None
                 axes.fill(x, y, facecolor=shade, edgecolor="#262e3a", alpha=0.5, label=label)
                 last = sole.position
-    com = np.array([moment.state.com_position for moment in moments])
-    capture = np.array([moment.state.capture_point for moment in moments])
+    com = np.array([snapshot.state.com_position for snapshot in snapshots])
+    capture = np.array([snapshot.state.capture_point for snapshot in snapshots])
     axes.plot(*capture.T[:2], "--", color="#1a9c62", label="capture point")
     axes.plot(*com.T[:2], "-o", color="#262e3a", markevery=[0], markersize=4, label="CoM")
     axes.figure.legend(

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial import ConvexHull
 
 from push_recovery.evaluation.summary import trial_line
-from push_recovery.evaluation.trial import Moment, Recording
+from push_recovery.evaluation.trial import Recording, Snapshot
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import UP, Array, Box, cross, heading, length, yaw_rotation
 from push_recovery.robot.state import standing_links, standing_state
@@ -30,16 +30,20 @@ class Scene:
     """An orthographic camera on one recorded trial, across the direction of its push."""
 
     def __init__(
-        self, robot: Robot, moments: Sequence[Moment], direction_deg: float, size: tuple[int, int]
+        self,
+        robot: Robot,
+        snapshots: Sequence[Snapshot],
+        direction_deg: float,
+        size: tuple[int, int],
     ) -> None:
         """Frame the robot in pictures of `size` pixels."""
-        self._robot, self._size, self.moments = robot, size, moments
-        self._height = standing_state(robot).com_position[2]
+        self._robot, self._size, self.snapshots = robot, size, snapshots
+        self._height = robot.com_height
         self._scale = SUPERSAMPLING * size[1] / (2.45 * self._height)  # pixels per metre
-        facing = heading(self.moments[0].state.pelvis.rotation)
+        facing = heading(self.snapshots[0].state.pelvis.rotation)
         # The push runs across the picture, and the camera keeps to the robot's front.
-        turn = (direction_deg + 22.5) % 180
-        right = yaw_rotation(facing + np.radians(turn))[:, 0]
+        azimuth = (direction_deg + 22.5) % 180
+        right = yaw_rotation(facing + np.radians(azimuth))[:, 0]
         toward = np.cos(ELEVATION) * cross(right, UP) + np.sin(ELEVATION) * UP
         self._axes = np.array([right, cross(right, toward), toward])  # right, down, to the camera
         self._colours = dict.fromkeys(robot.chain(robot.feet[0]), LEFT)
@@ -47,16 +51,16 @@ class Scene:
         self._font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 13 * SUPERSAMPLING)
 
     def picture(self, index: int, caption: str = "") -> Image.Image:
-        """Return the picture of one moment."""
-        moment, size = self.moments[index], np.array(self._size) * SUPERSAMPLING
-        nearby = self.moments[max(0, index - 8) : index + 9]
+        """Return the picture of one snapshot."""
+        snapshot, size = self.snapshots[index], np.array(self._size) * SUPERSAMPLING
+        nearby = self.snapshots[max(0, index - 8) : index + 9]
         self._focus = np.mean([each.state.com_position for each in nearby], axis=0)
         self._focus[2] = max(0.95 * self._height, self._focus[2] - 0.2 * self._height)
         self._centre = np.array([*size / 2, 0])
         image = Image.new("RGB", tuple(size), PAPER)
         draw = ImageDraw.Draw(image)
         self._draw_ground(draw)
-        self._draw_robot(draw, moment)
+        self._draw_robot(draw, snapshot)
         self._draw_push(draw, index)
         draw.text((10 * SUPERSAMPLING, 8 * SUPERSAMPLING), caption, INK, self._font)
         return image.reduce(SUPERSAMPLING)
@@ -78,11 +82,11 @@ class Scene:
                 ends = middle + spacing * (offset * across + np.outer((-6, 6), along))
                 draw.line(self._project(ends)[:, :2].ravel().tolist(), GRID, SUPERSAMPLING)
 
-    def _draw_robot(self, draw: ImageDraw.ImageDraw, moment: Moment) -> None:
+    def _draw_robot(self, draw: ImageDraw.ImageDraw, snapshot: Snapshot) -> None:
         parts = [
             (shape, shape.corners @ rotation.T + position, self._colours.get(link.name, SHELL))
             for link, position, rotation in zip(
-                self._robot.links, moment.links.position, moment.links.rotation, strict=True
+                self._robot.links, snapshot.links.position, snapshot.links.rotation, strict=True
             )
             for shape in link.shapes
         ]
@@ -102,11 +106,11 @@ class Scene:
                     )
 
     def _draw_push(self, draw: ImageDraw.ImageDraw, index: int) -> None:
-        now = self.moments[index]
-        recent = [m for m in self.moments[: index + 1] if now.seconds - m.seconds < ARROW_SECONDS]
-        for moment in [each for each in recent if each.forces][-1:]:
-            point, force = moment.forces[0]
-            point = point + now.state.com_position - moment.state.com_position
+        now = self.snapshots[index]
+        recent = [m for m in self.snapshots[: index + 1] if now.seconds - m.seconds < ARROW_SECONDS]
+        for snapshot in [each for each in recent if each.forces][-1:]:
+            point, force = snapshot.forces[0]
+            point = point + now.state.com_position - snapshot.state.com_position
             along = force / max(float(length(force)), 1e-9) * self._height
             tail, neck, tip = self._project(point - np.outer((0.8, 0.32, 0.14), along))[:, :2]
             side = (tip - neck)[::-1] * (0.45, -0.45)
@@ -116,9 +120,9 @@ class Scene:
 
 def animation(robot: Robot, recording: Recording, size: tuple[int, int] = (560, 340)) -> bytes:
     """Return a trial as a looping GIF in real time, from just before its push."""
-    scene = Scene(robot, recording.moments, recording.trial.direction_deg, size)
+    scene = Scene(robot, recording.snapshots, recording.trial.direction_deg, size)
     caption = trial_line(recording.trial)
-    seconds = np.array([moment.seconds for moment in recording.moments])
+    seconds = np.array([snapshot.seconds for snapshot in recording.snapshots])
     times = np.arange(max(-0.5, seconds[0]), seconds[-1] + 1e-6, FRAME_SECONDS)
     frames = [scene.picture(int(np.abs(seconds - time).argmin()), caption) for time in times]
     swatches = frames[min(len(frames) - 1, 15)].quantize(48, Image.Quantize.MAXCOVERAGE)
@@ -137,9 +141,9 @@ def filmstrip(robot: Robot, recordings: Sequence[Recording]) -> bytes:
     sheet = Image.new("RGB", (width * len(times), (height + band) * len(recordings)), PAPER)
     font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 14)
     for row, recording in enumerate(recordings):
-        scene = Scene(robot, recording.moments, recording.trial.direction_deg, (width, height))
+        scene = Scene(robot, recording.snapshots, recording.trial.direction_deg, (width, height))
         top = row * (height + band)
-        seconds = np.array([moment.seconds for moment in recording.moments])
+        seconds = np.array([snapshot.seconds for snapshot in recording.snapshots])
         ImageDraw.Draw(sheet).text((10, top + 8), trial_line(recording.trial), INK, font)
         for column, time in enumerate(times):
             index = min(int(seconds.searchsorted(time)), len(seconds) - 1)
@@ -152,10 +156,10 @@ def filmstrip(robot: Robot, recordings: Sequence[Recording]) -> bytes:
 def portrait(robot: Robot) -> bytes:
     """Return a PNG of the robot's shapes in its stance, from the side, at an angle and in front."""
     state, links, size = standing_state(robot), standing_links(robot), (300, 460)
-    moments = [Moment(0.0, links, state, np.array([True, True]), [])]
+    snapshots = [Snapshot(0.0, links, state, np.array([True, True]), [])]
     sheet = Image.new("RGB", (3 * size[0], size[1]))
     for column, direction in enumerate((-22.5, 22.5, 67.5)):
-        sheet.paste(Scene(robot, moments, direction, size).picture(0), (column * size[0], 0))
+        sheet.paste(Scene(robot, snapshots, direction, size).picture(0), (column * size[0], 0))
     return _png(sheet)
 
 

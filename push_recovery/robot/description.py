@@ -10,14 +10,17 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from transforms3d.axangles import axangle2mat
 
 from push_recovery.records import record
+from push_recovery.robot.actuator import Actuator, JointCommand
 from push_recovery.robot.geometry import (
     GRAVITY,
+    UP,
     Array,
     Box,
     Pose,
     Shape,
     Vector,
     moved_shapes,
+    rotate,
     vector,
 )
 
@@ -53,7 +56,7 @@ class Inertial:
 
 @record
 class Joint:
-    """A hinge between a link and its parent, with the maker's limits. Without range it is fixed."""
+    """A hinge between a link and its parent. Without a range it is fixed."""
 
     name: str
     parent: str
@@ -62,10 +65,7 @@ class Joint:
     """Unit vector in the link's frame."""
     lower: float = 0.0
     upper: float = 0.0
-    max_torque: NonNegativeFloat = 0.0
-    max_speed: NonNegativeFloat = 0.0
-    damping: NonNegativeFloat = 0.0
-    friction: NonNegativeFloat = 0.0
+    actuator: Actuator = Actuator()
 
     @property
     def fixed(self) -> bool:
@@ -92,7 +92,7 @@ class Link:
 
 @record
 class Drive:
-    """How one joint is driven."""
+    """How a policy drives one joint. The hardware is the joint's `Actuator`."""
 
     stance: float
     """Angle in the nominal stance, in rad."""
@@ -185,7 +185,7 @@ class Robot:
                 raise ValueError(
                     f"the stance of '{joint.name}' is outside [{joint.lower}, {joint.upper}]"
                 )
-            if not (joint.max_torque and joint.max_speed):
+            if not (joint.actuator.max_torque and joint.actuator.max_speed):
                 raise ValueError(f"joint '{joint.name}' needs an effort and a velocity limit")
         for link in self.links:
             least, middle, most = np.linalg.eigvalsh(link.inertial.inertia)
@@ -220,6 +220,11 @@ class Robot:
         return [joint.name for joint in self.joints]
 
     @cached_property
+    def actuators(self) -> list[Actuator]:
+        """The hardware of the driven joints."""
+        return [joint.actuator for joint in self.joints]
+
+    @cached_property
     def joint_range(self) -> tuple[Array, Array]:
         """The lowest and the highest angles."""
         lower, upper = np.array([(joint.lower, joint.upper) for joint in self.joints]).T
@@ -234,6 +239,27 @@ class Robot:
     def action_scale(self) -> Array:
         """Radians of target per unit of action."""
         return np.array([self.drives[name].action_scale for name in self.joint_names])
+
+    @cached_property
+    def kp(self) -> Array:
+        """The policy's stiffness, in N·m/rad."""
+        return np.array([self.drives[name].kp for name in self.joint_names])
+
+    @cached_property
+    def kd(self) -> Array:
+        """The policy's damping, in N·m·s/rad."""
+        return np.array([self.drives[name].kd for name in self.joint_names])
+
+    def command(self, targets: Array) -> JointCommand:
+        """Return targets for the driven joints as a command, with the policy's gains."""
+        return JointCommand(self.joint_names, targets, self.kp, self.kd)
+
+    def named_command(self, names: Sequence[str], targets: Array) -> JointCommand:
+        """Return the same for any joints. Those that are not driven get the softest gains."""
+        softest = self.kp.min(), self.kd.min()
+        drives = (self.drives.get(name) for name in names)
+        gains = [(drive.kp, drive.kd) if drive else softest for drive in drives]
+        return JointCommand(names, targets, *np.reshape(gains, (-1, 2)).T)
 
     @cached_property
     def link_masses(self) -> Array:
@@ -270,6 +296,36 @@ class Robot:
     def sole_offsets(self) -> Array:
         """The middle of each sole in its foot's frame, (2, 3). The two frames share their axes."""
         return np.array([box.pose.apply((0, 0, -box.size[2] / 2)) for box in self.foot_boxes])
+
+    def link_placements(self, angles: Array) -> tuple[Array, Array]:
+        """Return the links' positions (links, 3) and rotations (links, 3, 3) in the pelvis."""
+        poses = link_poses(self.links, dict(zip(self.joint_names, angles, strict=True))).values()
+        return np.array([pose.xyz for pose in poses]), np.array([pose.rotation for pose in poses])
+
+    @cached_property
+    def stance_placements(self) -> tuple[Array, Array]:
+        """The same in the stance, but from the level ground under the pelvis."""
+        position, rotation = self.link_placements(self.stance)
+        feet = self.foot_indices
+        soles = position[feet] + rotate(rotation[feet], self.sole_offsets)
+        return position - UP * soles[:, 2].min(), rotation
+
+    @cached_property
+    def com_height(self) -> float:
+        """The height of the centre of mass in the stance, in m."""
+        position, rotation = self.stance_placements
+        coms = position + rotate(rotation, self.link_coms)
+        return float(((self.link_masses / self.mass) @ coms)[2])
+
+    @property
+    def pendulum_time(self) -> float:
+        """√(h/g), in s: how quickly the standing robot topples."""
+        return float(np.sqrt(self.com_height / GRAVITY))
+
+    @property
+    def pendulum_speed(self) -> float:
+        """√(g·h), in m/s: the unit in which speeds suit a robot of any size."""
+        return float(np.sqrt(GRAVITY * self.com_height))
 
     def chain(self, link: str) -> list[str]:
         """Return the links from the pelvis, which is left out, down to `link`."""

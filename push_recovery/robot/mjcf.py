@@ -7,10 +7,11 @@ from xml.etree.ElementTree import Element, tostring
 import mujoco
 import numpy as np
 
+from push_recovery.robot.actuator import Servos
 from push_recovery.robot.description import Link, Robot
 from push_recovery.robot.geometry import GRAVITY, Array, Box, Pose, cross
 from push_recovery.robot.state import Frame
-from push_recovery.robot.urdf import add_element
+from push_recovery.xml_tools import add_element, format_numbers
 
 FIRST_LINK = 2
 """The pelvis's body index: the world and the ground come first."""
@@ -30,11 +31,11 @@ def build_mjcf(
     add_element(option, "flag", eulerdamp="disable", island="disable")
     default = add_element(root, "default")
     # Contacts and range stops are as hard as the time step allows, to be like DART's.
-    hard = (max(2 * timestep, 0.004), 1)
+    stiff = (max(2 * timestep, 0.004), 1)
     add_element(default, "geom", contype=0, conaffinity=0)
-    add_element(default, "joint", solreflimit=hard, solimplimit=(0.95, 0.99, 0.001))
+    add_element(default, "joint", solreflimit=stiff, solimplimit=(0.95, 0.99, 0.001))
     sliding = (friction, friction, 0, 0, 0)
-    add_element(default, "pair", solref=hard, solimp=(0.95, 0.99, 0.001), friction=sliding)
+    add_element(default, "pair", solref=stiff, solimp=(0.95, 0.99, 0.001), friction=sliding)
 
     # Links are named by index, so that no name of the user's can clash with ours.
     bodies = [add_element(root, "worldbody")]
@@ -67,7 +68,7 @@ def build_mjcf(
 def _add_link(parent: Element, link: Link, index: int) -> Element:
     if joint := link.joint:
         body = add_element(parent, "body", pos=joint.origin.xyz, euler=joint.origin.rpy)
-        losses = {"damping": joint.damping, "frictionloss": joint.friction}
+        losses = {"damping": joint.actuator.damping, "frictionloss": joint.actuator.friction}
         limits = (joint.lower, joint.upper)
         add_element(body, "joint", name=str(index), axis=joint.axis, range=limits, **losses)
     else:
@@ -86,6 +87,22 @@ def _add_link(parent: Element, link: Link, index: int) -> Element:
     return body
 
 
+def add_servos(root: Element, robot: Robot) -> None:
+    """Build the law of `Servos` from MuJoCo's actuators, so that it runs inside the engine.
+
+    The first actuators take the joints' targets. The others damp, and need no control.
+    """
+    servos, actuators = Servos(robot.actuators), add_element(root, "actuator")
+    caps = servos.max_proportional(robot.kd)
+    for index, (kp, cap) in enumerate(zip(robot.kp, caps, strict=True), 1):
+        add_element(actuators, "position", joint=str(index), kp=kp, forcerange=(-cap, cap))
+    for index, kd in enumerate(robot.kd, 1):
+        add_element(actuators, "velocity", joint=str(index), kv=kd)
+    for joint in root.iterfind("worldbody//joint"):
+        limit = servos.max_torque[int(joint.attrib["name"]) - 1]
+        joint.set("actuatorfrcrange", format_numbers((-limit, limit)))
+
+
 def compile_mjcf(root: Element) -> mujoco.MjModel:
     """Compile a model from `build_mjcf`."""
     return mujoco.MjModel.from_xml_string(tostring(root, encoding="unicode"))
@@ -96,6 +113,6 @@ def link_frames(field: Callable[[str], Array]) -> Frame:
     position = field("xpos")[..., FIRST_LINK:, :].copy()
     rotation = field("xmat")[..., FIRST_LINK:, :].reshape(*position.shape, 3).copy()
     # cvel is the velocity of the body's point that is at the whole robot's centre of mass.
-    spin, drift = np.split(field("cvel")[..., FIRST_LINK:, :].copy(), 2, axis=-1)
+    angular, linear = np.split(field("cvel")[..., FIRST_LINK:, :].copy(), 2, axis=-1)
     com = field("subtree_com")[..., FIRST_LINK, None, :]
-    return Frame(position, rotation, drift + cross(spin, position - com), spin)
+    return Frame(position, rotation, linear + cross(angular, position - com), angular)

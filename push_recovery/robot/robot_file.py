@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import field, replace
 from pathlib import Path
 
-import numpy as np
 from pydantic import PositiveFloat
 
 from push_recovery.errors import UserError
 from push_recovery.files import locate, read_yaml
+from push_recovery.formats import migrate
 from push_recovery.records import parse, record
+from push_recovery.robot.checks import check_robot
 from push_recovery.robot.description import Drive, Link, Robot, merge_links
-from push_recovery.robot.geometry import Box, Pose, Vector, length, vector
-from push_recovery.robot.state import standing_state
-from push_recovery.robot.urdf import parse_links, read_xml
+from push_recovery.robot.geometry import Box, Pose, Vector, vector
+from push_recovery.robot.urdf import parse_links
+from push_recovery.xml_tools import read_xml
 
 
 @record
@@ -51,10 +52,10 @@ class RobotFile:
 def load_robot(name: str | Path) -> Robot:
     """Read a robot file, given its path or the name of a shipped robot."""
     path = locate(name, "urdf", ".yaml")
-    file = read_yaml(path, RobotFile)
+    file = parse(RobotFile, migrate("robot", read_yaml(path), path), path)
     urdf = path.parent / file.urdf
     robot = assemble(file, parse_links(read_xml(urdf), urdf), path)
-    check_stance(robot, path)
+    check_robot(robot, path)
     return robot
 
 
@@ -96,15 +97,3 @@ def _carrier(name: str, links: Sequence[Link], locked: dict[str, float]) -> tupl
         point = vector(joint.pose_at(locked.get(joint.name, joint.lower)).apply(point))
         link = by_name[joint.parent]
     return link.name, point
-
-
-def check_stance(robot: Robot, path: Path) -> None:
-    """Refuse a stance that the robot cannot stand in."""
-    state = standing_state(robot)
-    soles = state.soles
-    if np.abs(soles.rotation[:, 2, 2] - 1).max() > 1e-3 or np.ptp(soles.position[:, 2]) > 0.005:
-        raise UserError(f"{path}: in the stance the soles are not flat on one floor; mend `stance`")
-    if soles.position[0, 1] <= soles.position[1, 1]:
-        raise UserError(f"{path}: `feet` must list the left foot first")
-    if length(state.torso.rotation[2, :2]) > 0.1:
-        raise UserError(f"{path}: in the stance the torso leans more than 0.1 rad; mend `stance`")

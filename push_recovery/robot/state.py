@@ -5,8 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from push_recovery.robot.description import Robot, link_poses
-from push_recovery.robot.geometry import GRAVITY, UP, Array, cross, rotate, unrotate
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import (
+    GRAVITY,
+    UP,
+    Array,
+    cross,
+    heading,
+    rotate,
+    unrotate,
+    yaw_rotation,
+)
 
 
 @dataclass(frozen=True)
@@ -44,17 +53,8 @@ class JointState:
 
 
 @dataclass(frozen=True)
-class ImuReading:
-    """By REP 145: rates are in the sensor's frame, and at rest it reads g upwards."""
-
-    rotation: Array
-    angular_velocity: Array
-    acceleration: Array
-
-
-@dataclass(frozen=True)
 class RobotState:
-    """Everything that a policy may observe."""
+    """Everything that a policy may observe, in SI units and the world's axes."""
 
     joints: JointState
     pelvis: Frame
@@ -88,6 +88,12 @@ class RobotState:
         return (self.com_position + seconds * self.com_velocity) * (1 - UP)
 
     @property
+    def sole_gap(self) -> Array:
+        """The left sole's place from the right one (..., 3), in the heading frame."""
+        left, right = self.soles[0].position, self.soles[1].position
+        return unrotate(yaw_rotation(heading(self.pelvis.rotation)), left - right)
+
+    @property
     def pressure_centres(self) -> Array:
         """Each sole's centre of pressure in the world. It is the sole's middle without a load."""
         load = self.sole_wrenches[..., 2:3]
@@ -110,25 +116,23 @@ def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
 def angular_momentum(robot: Robot, links: Frame) -> Array:
     """Return the robot's angular momentum about its centre of mass, in the world's axes."""
     coms, masses = links.shifted(robot.link_coms), robot.link_masses
-    spin = rotate(robot.link_inertias, unrotate(links.rotation, links.angular_velocity))
+    own = rotate(robot.link_inertias, unrotate(links.rotation, links.angular_velocity))
     arms = coms.position - masses @ coms.position / robot.mass
-    return rotate(links.rotation, spin).sum(axis=0) + masses @ cross(arms, coms.velocity)
+    return rotate(links.rotation, own).sum(axis=0) + masses @ cross(arms, coms.velocity)
 
 
 def resting_links(robot: Robot, angles: Array) -> Frame:
     """Return the frames of all links at these joint angles, with the pelvis at the origin."""
-    poses = link_poses(robot.links, dict(zip(robot.joint_names, angles, strict=True))).values()
-    position = np.array([pose.xyz for pose in poses])
-    still = np.zeros_like(position)
-    return Frame(position, np.array([pose.rotation for pose in poses]), still, still)
+    return _at_rest(*robot.link_placements(angles))
 
 
 def standing_links(robot: Robot) -> Frame:
     """Return the links in the nominal stance, on level ground and facing along x."""
-    links = resting_links(robot, robot.stance)
-    soles = links[robot.foot_indices].shifted(robot.sole_offsets)
-    links.position[:] -= UP * soles.position[:, 2].min()
-    return links
+    return _at_rest(*robot.stance_placements)
+
+
+def _at_rest(position: Array, rotation: Array) -> Frame:
+    return Frame(position.copy(), rotation.copy(), np.zeros_like(position), np.zeros_like(position))
 
 
 def standing_state(robot: Robot) -> RobotState:

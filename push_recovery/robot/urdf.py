@@ -1,38 +1,22 @@
 """Reading and writing URDF that is made of hinges, fixed joints and primitive shapes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, indent, tostring
 
 import numpy as np
-from defusedxml import DefusedXmlException, ElementTree
 
 from push_recovery.errors import UserError
-from push_recovery.files import MEGABYTE, read_bytes
+from push_recovery.robot.actuator import Actuator
 from push_recovery.robot.description import Inertial, Joint, Link
 from push_recovery.robot.geometry import Box, Capsule, Pose, Shape, Vector, vector
+from push_recovery.xml_tools import add_element
 
-MAX_BYTES = 5 * MEGABYTE
 MAX_LINKS = 1000
 INERTIA_ENTRIES = {
     "ixx": (0, 0), "ixy": (0, 1), "ixz": (0, 2), "iyy": (1, 1), "iyz": (1, 2), "izz": (2, 2),
 }  # fmt: skip
-
-
-def read_xml(path: Path) -> Element:
-    """Return the root of an XML file."""
-    return parse_xml(read_bytes(path, MAX_BYTES), path)
-
-
-def parse_xml(content: bytes, path: Path) -> Element:
-    """Return the root of a document from `path`. Entities are refused, as they can explode."""
-    try:
-        return ElementTree.fromstring(content.lstrip())
-    except DefusedXmlException:
-        raise UserError(f"{path} defines XML entities, which are not accepted") from None
-    except (ParseError, ValueError, LookupError) as error:
-        raise UserError(f"{path} is not valid XML: {error}") from None
 
 
 def parse_links(root: Element, path: Path) -> tuple[Link, ...]:
@@ -137,27 +121,21 @@ def _read_joint(element: Element) -> Joint:
     axis = np.array(read_vector(element, "axis", "xyz", "1 0 0"))
     if not axis.any():
         raise ValueError(f"joint '{name}' has no axis")
+    actuator = Actuator(
+        max_torque=_number(element, "limit", "effort"),
+        max_speed=_number(element, "limit", "velocity"),
+        damping=_number(element, "dynamics", "damping"),
+        friction=_number(element, "dynamics", "friction"),
+    )
     return Joint(
         name,
         parent,
         read_origin(element),
-        vector(axis / np.linalg.norm(axis)),
-        *(_number(element, "limit", each) for each in ("lower", "upper", "effort", "velocity")),
-        *(_number(element, "dynamics", each) for each in ("damping", "friction")),
+        axis=vector(axis / np.linalg.norm(axis)),
+        lower=_number(element, "limit", "lower"),
+        upper=_number(element, "limit", "upper"),
+        actuator=actuator,
     )
-
-
-def words(numbers: float | Iterable[float]) -> str:
-    """Return numbers as URDF, SDF and MJCF write them."""
-    return " ".join(f"{number + 0.0:.10g}" for number in np.ravel(np.array(numbers)))
-
-
-def add_element(parent: Element, tag: str, **attributes: str | float | Iterable[float]) -> Element:
-    """Append an XML element whose attributes are text or numbers."""
-    texts = {
-        key: each if isinstance(each, str) else words(each) for key, each in attributes.items()
-    }
-    return SubElement(parent, tag, texts)
 
 
 def write_urdf(name: str, links: Sequence[Link]) -> str:
@@ -211,6 +189,7 @@ def _write_joint(root: Element, joint: Joint, child: str) -> None:
     add_element(element, "origin", xyz=origin.xyz, rpy=origin.rpy)
     if not joint.fixed:
         add_element(element, "axis", xyz=joint.axis)
-        limits = {"effort": joint.max_torque, "velocity": joint.max_speed}
+        actuator = joint.actuator
+        limits = {"effort": actuator.max_torque, "velocity": actuator.max_speed}
         add_element(element, "limit", lower=joint.lower, upper=joint.upper, **limits)
-        add_element(element, "dynamics", damping=joint.damping, friction=joint.friction)
+        add_element(element, "dynamics", damping=actuator.damping, friction=actuator.friction)

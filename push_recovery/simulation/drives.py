@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from push_recovery.robot.actuator import JointCommand, Servos
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
-from push_recovery.robot.servo import Servo
 
 
 class Drives:
@@ -12,10 +12,10 @@ class Drives:
 
     def __init__(self, robot: Robot, plain: bool, window: int) -> None:
         """Average the torque over the last `window` physics steps."""
-        self._servo = Servo(robot, plain)
+        self._servos = Servos(robot.actuators, plain)
         self._log = np.zeros((2, window, len(robot.joints)))
         self._torques, self._speeds = self._log
-        self._limits = np.array([self._servo.max_torque, self._servo.max_speed])
+        self._limits = np.array([self._servos.max_torque, self._servos.max_speed])
         self.forget()
 
     def forget(self) -> None:
@@ -23,9 +23,9 @@ class Drives:
         self._log[:] = self._row = 0
         self._peaks = np.zeros_like(self._limits)
 
-    def torque(self, targets: Array, angles: Array, speeds: Array) -> Array:
+    def torque(self, command: JointCommand, angles: Array, speeds: Array) -> Array:
         """Return the torques for one physics step."""
-        torque = self._servo.torque(targets, angles, speeds)
+        torque = self._servos.torque(command, angles, speeds)
         self._torques[self._row], self._speeds[self._row] = torque, speeds
         self._row = (self._row + 1) % len(self._torques)
         if self._row == 0:

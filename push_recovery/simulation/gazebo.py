@@ -3,17 +3,20 @@
 import importlib
 import os
 import queue
+import re
 import signal
 import sys
 import tempfile
 import uuid
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from push_recovery.errors import UserError
+from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.geometry import Array, rotation_from_quaternion
 from push_recovery.robot.state import Frame, JointState
 from push_recovery.simulation.drives import Drives
@@ -50,11 +53,16 @@ def _isolate_transport() -> None:
         os.environ.setdefault("GZ_DISCOVERY_SRV_PORT", str(port + 1))
 
 
-_isolate_transport()
 gz_math = _import_gazebo("gz.math", "gz.math7")
 gz_sim = _import_gazebo("gz.sim", "gz.sim8")
 gz_transport = _import_gazebo("gz.transport", "gz.transport13")
 Wrench = _import_gazebo("gz.msgs.wrench_pb2", "gz.msgs10.wrench_pb2").Wrench
+
+
+def version() -> str:
+    """Return Gazebo's version, which its bindings tell only by the library that they load."""
+    loaded = re.search(r"libgz-sim\d*\.so\.([\d.]+)", Path("/proc/self/maps").read_text())
+    return loaded[1] if loaded else "unknown"
 
 
 class _Systems:
@@ -63,7 +71,7 @@ class _Systems:
     def __init__(self, world: World, drives: Drives) -> None:
         self._robot, self._drives = world.robot, drives
         self.start: Start | None = None
-        self.targets = world.robot.stance
+        self.command = world.robot.command(world.robot.stance)
         self.loads: Sequence[Load] = ()
         self.iteration = 0
 
@@ -72,7 +80,7 @@ class _Systems:
         if self.iteration == 1:
             self._place(ecm)
         elif self.iteration > 1:
-            torques = self._drives.torque(self.targets, *self.read_joints())
+            torques = self._drives.torque(self.command, *self.read_joints())
             for joint, torque in zip(self.joints, torques[:, None].tolist(), strict=True):
                 joint.set_force(ecm, torque)
             for load in self.loads:
@@ -108,8 +116,9 @@ class Engine:
 
     def __init__(self, world: World) -> None:
         """Start the server."""
+        _isolate_transport()
         self.world = world
-        self.drives = Drives(world.robot, world.plain_drive, world.sensor_steps)
+        self.drives = Drives(world.true_robot, world.perturbation.plain_drive, world.sensor_steps)
         self._systems = _Systems(world, self.drives)
         self._wrenches = np.zeros((2, 6))
         self._readings: list[queue.SimpleQueue[Any]] = [queue.SimpleQueue() for _ in range(2)]
@@ -132,7 +141,7 @@ class Engine:
     def reset(self, start: Start) -> None:
         """Forget the past, then hold `start`'s angles until the sensors' first reading."""
         systems = self._systems
-        systems.start, systems.targets, systems.loads = start, start.angles, ()
+        systems.start, systems.loads = start, ()
         if systems.iteration:
             if not hasattr(self._server, "reset_all"):
                 raise UserError("this Gazebo cannot be reset. Upgrade it to 8.12 or later")
@@ -140,11 +149,11 @@ class Engine:
             self._run(2)  # one to notice the request, and one to carry it out
             systems.iteration = 0
         self.drives.forget()
-        self.step(start.angles, self.world.sensor_steps)
+        self.step(self.world.robot.command(start.angles), self.world.sensor_steps)
 
-    def step(self, targets: Array, steps: int, loads: Sequence[Load] = ()) -> None:
-        """Take physics steps, with the servos pulling towards `targets`."""
-        self._systems.targets, self._systems.loads = targets, loads
+    def step(self, command: JointCommand, steps: int, loads: Sequence[Load] = ()) -> None:
+        """Take physics steps, with the servos following a command for the robot's joints."""
+        self._systems.command, self._systems.loads = command, loads
         expected = self._systems.iteration + steps
         self._run(steps)
         if self._systems.iteration != expected:
@@ -170,8 +179,8 @@ class Engine:
         ecm, rows = self._systems.ecm, []
         for link in self._systems.links:
             pose = link.world_pose(ecm)
-            turn = pose.rot()
-            row = [turn.w(), turn.x(), turn.y(), turn.z()]
+            quaternion = pose.rot()
+            row = [quaternion.w(), quaternion.x(), quaternion.y(), quaternion.z()]
             for each in (pose, link.world_linear_velocity(ecm), link.world_angular_velocity(ecm)):
                 row += each.x(), each.y(), each.z()
             rows.append(row)

@@ -3,16 +3,20 @@
 import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from types import ModuleType
 from typing import Protocol
 
 import numpy as np
 
 from push_recovery.errors import UserError
+from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.description import Robot
+from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import UP, Array, Pose
-from push_recovery.robot.ground import GroundGauge
 from push_recovery.robot.state import Frame, JointState, resting_links
 from push_recovery.simulation.drives import Drives
+from push_recovery.simulation.perturbation import Perturbation
 
 PHYSICS_RATE = 1000
 """Physics steps per second. The servos run at this rate too."""
@@ -23,18 +27,21 @@ class World:
     """All that a simulator is built from."""
 
     robot: Robot
+    """As its controller knows it."""
     sensor_steps: int
     """Physics steps between readings of the ankle wrenches: one control period."""
-    friction: float = 1.0
-    slope: float = 0.0
-    """The ground's tilt about the world's y axis, in rad."""
-    plain_drive: bool = False
+    perturbation: Perturbation = Perturbation()
     gui: bool = False
+
+    @cached_property
+    def true_robot(self) -> Robot:
+        """The robot that is simulated."""
+        return self.perturbation.apply(self.robot)
 
     @property
     def ground(self) -> Pose:
         """The ground's frame, whose z axis is its normal."""
-        return Pose(rpy=(0.0, self.slope, 0.0))
+        return Pose(rpy=(0.0, float(self.perturbation.slope), 0.0))
 
     @property
     def normal(self) -> Array:
@@ -52,10 +59,10 @@ class Start:
     @classmethod
     def upright(cls, world: World, angles: Array, yaw: float = 0.0, height: float = 0.0) -> "Start":
         """Hold the pelvis level, with the lowest corner of the soles `height` above the ground."""
-        turn = Pose(rpy=(0.0, 0.0, yaw))
-        normal = turn.rotation.T @ world.normal
-        feet, _ = GroundGauge(world.robot).clearances(resting_links(world.robot, angles), normal)
-        return cls(Pose((0.0, 0.0, height - feet.min() / (normal @ UP)), turn.rpy), angles)
+        facing = Pose(rpy=(0.0, 0.0, yaw))
+        normal = facing.rotation.T @ world.normal
+        feet = GroundGauge(world.robot).clearance(resting_links(world.robot, angles), normal).feet
+        return cls(Pose((0.0, 0.0, height - feet.min() / (normal @ UP)), facing.rpy), angles)
 
 
 @dataclass(frozen=True)
@@ -77,8 +84,8 @@ class Simulator(Protocol):
     def reset(self, start: Start) -> None:
         """Forget the past, then hold `start`'s angles until the sensors' first reading."""
 
-    def step(self, targets: Array, steps: int, loads: Sequence[Load] = ()) -> None:
-        """Take physics steps, with the servos pulling towards `targets`."""
+    def step(self, command: JointCommand, steps: int, loads: Sequence[Load] = ()) -> None:
+        """Take physics steps, with the servos following a command for the robot's joints."""
 
     def links(self) -> Frame:
         """Return the frames of all links."""
@@ -91,7 +98,17 @@ class Simulator(Protocol):
 
 
 def open_simulator(name: str, world: World) -> Simulator:
-    """Start `gazebo` or `mujoco`. Only the one asked for has to be installed."""
+    """Start `gazebo` or `mujoco`."""
+    return _engine_module(name).Engine(world)
+
+
+def engine_version(name: str) -> str:
+    """Return the version of `gazebo` or `mujoco`."""
+    return _engine_module(name).version()
+
+
+def _engine_module(name: str) -> ModuleType:
+    """Only the engine that is asked for has to be installed."""
     if name not in ("gazebo", "mujoco"):
         raise UserError(f"no simulator '{name}'. Valid simulators: gazebo, mujoco")
-    return importlib.import_module(f"push_recovery.simulation.{name}").Engine(world)
+    return importlib.import_module(f"push_recovery.simulation.{name}")

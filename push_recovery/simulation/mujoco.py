@@ -7,6 +7,8 @@ import mujoco
 import numpy as np
 from transforms3d.euler import euler2quat
 
+from push_recovery.errors import UserError
+from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.geometry import Array, cross
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.state import Frame, JointState
@@ -14,19 +16,25 @@ from push_recovery.simulation.drives import Drives
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World
 
 
+def version() -> str:
+    """Return MuJoCo's version."""
+    return mujoco.mj_versionString()
+
+
 class Engine:
     """The `Simulator` interface on MuJoCo."""
 
     def __init__(self, world: World) -> None:
         """Compile the model."""
-        self.world = world
+        mujoco.set_mju_user_warning(lambda _: None)  # or it writes a log in the working folder
+        self.world, friction = world, float(world.perturbation.friction)
         self.model = compile_mjcf(
-            build_mjcf(world.robot, 1 / PHYSICS_RATE, world.friction, world.ground)
+            build_mjcf(world.true_robot, 1 / PHYSICS_RATE, friction, world.ground)
         )
         self.model.opt.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
         self.model.opt.impratio = 10  # without it, loaded feet creep
         self.data = mujoco.MjData(self.model)
-        self.drives = Drives(world.robot, world.plain_drive, world.sensor_steps)
+        self.drives = Drives(world.true_robot, world.perturbation.plain_drive, world.sensor_steps)
         self._wrenches = np.zeros((2, 6))
 
     def reset(self, start: Start) -> None:
@@ -35,26 +43,26 @@ class Engine:
         self.data.qpos[:] = *start.pelvis.xyz, *euler2quat(*start.pelvis.rpy), *start.angles
         mujoco.mj_step1(self.model, self.data)
         self.drives.forget()
-        self.step(start.angles, self.world.sensor_steps)
+        self.step(self.world.robot.command(start.angles), self.world.sensor_steps)
 
-    def step(self, targets: Array, steps: int, loads: Sequence[Load] = ()) -> None:
-        """Take physics steps, with the servos pulling towards `targets`."""
+    def step(self, command: JointCommand, steps: int, loads: Sequence[Load] = ()) -> None:
+        """Take physics steps, with the servos following a command for the robot's joints."""
         model, data = self.model, self.data
         angles, speeds, applied = data.qpos[7:], data.qvel[6:], data.qfrc_applied[6:]
         data.xfrc_applied[:] = 0.0
         for _ in range(steps):
-            applied[:] = self.drives.torque(targets, angles, speeds)
+            applied[:] = self.drives.torque(command, angles, speeds)
             if loads:
                 self._apply(loads)
             # In this order, the links' frames are those of the state after the step.
             mujoco.mj_step2(model, data)
             mujoco.mj_step1(model, data)
         if data.warning.number.any():
-            raise RuntimeError("the MuJoCo simulation diverged")
+            raise UserError("the MuJoCo simulation diverged. Is the push far too large?")
         self._wrenches = data.sensordata.reshape(2, 6).copy()
 
     def _apply(self, loads: Sequence[Load]) -> None:
-        robot = self.world.robot
+        robot = self.world.true_robot
         self.data.xfrc_applied[:] = 0.0
         for load in loads:
             index = robot.link_index[load.link]

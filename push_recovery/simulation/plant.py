@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from push_recovery.robot.actuator import JointCommand
+from push_recovery.robot.description import Robot
+from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import Array, heading, yaw_rotation
-from push_recovery.robot.ground import TOUCHING, GroundGauge
 from push_recovery.robot.state import RobotState, sole_wrenches
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, Start
 
@@ -28,11 +30,14 @@ class Scheduled:
 class Plant:
     """Runs a simulator by physics steps, and keeps its ground truth at hand."""
 
-    def __init__(self, simulator: Simulator, timeout: float = 0.2, delay: float = 0.0) -> None:
-        """Targets take `delay` seconds to reach the servos, and hold for `timeout` seconds."""
+    def __init__(self, simulator: Simulator, timeout: float = 0.2) -> None:
+        """A command holds for `timeout` seconds. After that the servos only damp."""
         self.simulator, self.world, self.robot = simulator, simulator.world, simulator.world.robot
-        self._timeout, self._delay = round(timeout * PHYSICS_RATE), round(delay * PHYSICS_RATE)
+        self._timeout = round(timeout * PHYSICS_RATE)
+        self._delay = round(float(self.world.perturbation.delay) * PHYSICS_RATE)
         self._gauge, self._normal = GroundGauge(self.robot), self.world.normal
+        pairs = zip(self.robot.links, self.world.true_robot.links, strict=True)
+        self._nominal_masses = all(nominal.inertial == true.inertial for nominal, true in pairs)
         self.reset(Start.upright(self.world, self.robot.stance))
 
     def reset(self, start: Start) -> None:
@@ -40,13 +45,13 @@ class Plant:
         self.simulator.reset(start)
         self.now = self.world.sensor_steps
         """The time, in physics steps."""
-        self.touched = False
+        self.fallen = False
         """Whether anything but a foot has touched the ground."""
         self.commanded_at: int | None = None
         """When the last accepted targets came."""
         self.pushes: list[Scheduled] = []
-        self._targets = start.angles
-        self._in_transit: deque[tuple[int, Array]] = deque()
+        self._command = self.robot.command(start.angles)
+        self._in_transit: deque[tuple[int, JointCommand]] = deque()
         self._measure()
 
     @property
@@ -54,21 +59,30 @@ class Plant:
         """Whether the servos are only damping, for want of targets."""
         return self.commanded_at is not None and self.now - self.commanded_at >= self._timeout
 
-    def command(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:
-        """Take targets that answer the state of step `stamp`, or say why not in a `ValueError`."""
-        given = dict(zip(names, positions, strict=False))
-        if not len(given) == len(names) == len(positions):
+    def command(self, command: JointCommand, stamp: int) -> None:
+        """Take a command that answers the state of step `stamp`, or say why not in a `ValueError`.
+
+        It may list the joints in any order, and others beside them.
+        """
+        robot, places = self.robot, {name: place for place, name in enumerate(command.names)}
+        if not len(places) == len(command.names) == len(command.position):
             raise ValueError("they need one position for each name, and no name twice")
-        if missing := [name for name in self.robot.joint_names if name not in given]:
+        if missing := [name for name in robot.joint_names if name not in places]:
             raise ValueError(f"they leave out {', '.join(missing)}")
-        targets = np.array([given[name] for name in self.robot.joint_names])
-        lower, upper = self.robot.joint_range
+        order = [places[name] for name in robot.joint_names]
+        targets, (lower, upper) = command.position[order], robot.joint_range
         if not (within := (lower <= targets) & (targets <= upper)).all():
-            raise ValueError(f"{self.robot.joint_names[within.argmin()]} is not within its range")
+            raise ValueError(f"{robot.joint_names[within.argmin()]} is not within its range")
         if not 0 <= self.now - stamp < self._timeout:
             raise ValueError("their stamp is not that of a recent state")
-        self._in_transit.append((self.now + self._delay, targets))
+        kp = command.kp[order] * self.world.perturbation.stiffness
+        ordered = JointCommand(robot.joint_names, targets, kp, command.kd[order])
+        self._in_transit.append((self.now + self._delay, ordered))
         self.commanded_at = self.now
+
+    def command_targets(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:
+        """Take targets that come without gains, as a driver with the robot file's would."""
+        self.command(self.robot.named_command(names, np.array(positions)), stamp)
 
     def push(self, load: Load, duration: float, start: float = 0.0) -> None:
         """Apply a load for `duration` seconds, from the time `start` or now, whichever is later."""
@@ -98,32 +112,41 @@ class Plant:
         period = self.world.sensor_steps
         while self.now < until:
             while self._in_transit and self._in_transit[0][0] <= self.now:
-                self._targets = self._in_transit.popleft()[1]
+                self._command = self._in_transit.popleft()[1]
             self.pushes = [push for push in self.pushes if push.last > self.now]
             stops: list[float] = [until, (self.now // period + 1) * period]
             stops += [push.first if push.first > self.now else push.last for push in self.pushes]
             stops += [arrival for arrival, _ in self._in_transit]
-            if not self.touched:
+            if not self.fallen:
                 stops.append(self.now + max(1, self._gap / FASTEST_APPROACH * PHYSICS_RATE))
             steps = int(min(stops)) - self.now
-            targets = self.simulator.joints().position if self.timed_out else self._targets
+            command = self._command
+            if self.timed_out:
+                command = self.robot.command(self.simulator.joints().position)
             loads = [push.load for push in self.pushes if push.first <= self.now]
-            self.simulator.step(targets, steps, loads)
+            self.simulator.step(command, steps, loads)
             self.now += steps
             self._measure()
 
     def _measure(self) -> None:
         self.links = self.simulator.links()
-        foot_gaps, gap = self._gauge.clearances(self.links, self._normal)
-        self.feet_down, self._gap = foot_gaps < TOUCHING, float(gap)
-        self.touched |= self._gap < TOUCHING
+        clearance = self._gauge.clearance(self.links, self._normal)
+        self.feet_down, self._gap = clearance.feet_down, float(clearance.body)
+        self.fallen |= bool(clearance.fallen)
         self._state: RobotState | None = None
 
     @property
     def state(self) -> RobotState:
         """The true state."""
         if self._state is None:
-            wrenches = sole_wrenches(self.robot, self.links, self.simulator.ankle_wrenches())
-            joints = self.simulator.joints()
-            self._state = RobotState.from_links(self.robot, self.links, joints, wrenches)
+            self._state = self._state_of(self.world.true_robot)
         return self._state
+
+    @property
+    def nominal_state(self) -> RobotState:
+        """The same, with the centre of mass that the nominal masses give. A policy may see this."""
+        return self.state if self._nominal_masses else self._state_of(self.robot)
+
+    def _state_of(self, robot: Robot) -> RobotState:
+        wrenches = sole_wrenches(robot, self.links, self.simulator.ankle_wrenches())
+        return RobotState.from_links(robot, self.links, self.simulator.joints(), wrenches)

@@ -6,13 +6,14 @@ from xml.etree.ElementTree import Element, tostring
 
 from push_recovery.robot.description import Joint, Link, Robot, link_poses
 from push_recovery.robot.geometry import GRAVITY, Box, Pose, Shape
-from push_recovery.robot.urdf import INERTIA_ENTRIES, add_element, words
+from push_recovery.robot.urdf import INERTIA_ENTRIES
 from push_recovery.simulation.interface import PHYSICS_RATE, World
+from push_recovery.xml_tools import add_element, format_numbers
 
 
 def build_sdf(world: World, sensor_topics: list[str]) -> str:
     """Return the world, with the model `robot` and a force-torque sensor on each ankle."""
-    robot = world.robot
+    robot = world.true_robot
     root = Element("sdf", version="1.9")
     scene = add_element(root, "world", name=f"push_recovery_{uuid.uuid4().hex[:8]}")
     _set(scene, "gravity", (0, 0, -GRAVITY))
@@ -54,7 +55,7 @@ def _set(parent: Element, path: str, value: str | float | Iterable[float]) -> No
     for tag in path.split("/"):
         found = parent.find(tag)
         parent = add_element(parent, tag) if found is None else found
-    parent.text = value if isinstance(value, str) else words(value)
+    parent.text = value if isinstance(value, str) else format_numbers(value)
 
 
 def _set_pose(parent: Element, path: str, pose: Pose) -> None:
@@ -84,11 +85,12 @@ def _add_ground(model: Element, world: World) -> None:
     for element in (collision, visual):
         _set(element, "geometry/plane/normal", (0, 0, 1))
         _set(element, "geometry/plane/size", (100, 100))
-    _set_surface(collision, world.friction, 0xFFFF)
+    _set_surface(collision, world, 0xFFFF)
     _paint(visual, (0.55, 0.58, 0.6, 1))
 
 
-def _set_surface(collision: Element, friction: float, mask: int) -> None:
+def _set_surface(collision: Element, world: World, mask: int) -> None:
+    friction = world.perturbation.friction
     _set(collision, "surface/friction/ode/mu", friction)
     _set(collision, "surface/friction/ode/mu2", friction)
     _set(collision, "surface/contact/collide_bitmask", mask)
@@ -107,7 +109,7 @@ def _fill_link(element: Element, link: Link, world: World, mask: int) -> None:
     for number, shape in enumerate(link.shapes):
         collision = add_element(element, "collision", name=f"collision{number}")
         _fill_shape(collision, shape)
-        _set_surface(collision, world.friction, mask)
+        _set_surface(collision, world, mask)
         if world.gui:
             visual = add_element(element, "visual", name=f"visual{number}")
             _fill_shape(visual, shape)
@@ -132,5 +134,5 @@ def _fill_joint(element: Element, joint: Joint, parent: int, child: int) -> None
     _set(element, "axis/xyz", joint.axis)
     _set(element, "axis/limit/lower", joint.lower)
     _set(element, "axis/limit/upper", joint.upper)
-    _set(element, "axis/dynamics/damping", joint.damping)
-    _set(element, "axis/dynamics/friction", joint.friction)
+    _set(element, "axis/dynamics/damping", joint.actuator.damping)
+    _set(element, "axis/dynamics/friction", joint.actuator.friction)

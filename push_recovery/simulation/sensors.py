@@ -1,13 +1,20 @@
 """Simulated IMUs, encoders and foot sensors, perfect or with a real robot's errors."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from transforms3d.euler import euler2mat
 
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, UP, Array
-from push_recovery.robot.state import Frame, ImuReading, JointState
+from push_recovery.robot.readings import SECOND, ImuReading, JointReading, SensorReading
+from push_recovery.robot.state import Frame, JointState
+from push_recovery.simulation.interface import PHYSICS_RATE
+from push_recovery.simulation.plant import Plant
+
+Sensors = Literal["truth", "raw", "raw_without_feet"]
+STEP_NANOSECONDS = SECOND // PHYSICS_RATE
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class SensorErrors:
     def __init__(self, robot: Robot, rng: np.random.Generator, noise: Noise = Noise()) -> None:
         """Draw the biases."""
         self._noise, self._normal = noise, rng.normal
-        self._effort = noise.joint_effort * np.array([joint.max_torque for joint in robot.joints])
+        self._effort = noise.joint_effort * np.array([each.max_torque for each in robot.actuators])
         self._wrench = robot.weight * np.repeat([noise.foot_force, noise.foot_torque], 3)
         spreads = [[noise.orientation_bias], [noise.gyro_bias], [noise.accelerometer_bias]]
         self._biases = rng.normal(0.0, spreads, (3, 3))
@@ -63,9 +70,9 @@ class SensorErrors:
     def imu(self, true: ImuReading) -> ImuReading:
         """Return what the IMU reports."""
         spreads = [[self._noise.orientation], [self._noise.gyro], [self._noise.accelerometer]]
-        turn, gyro, accelerometer = self._normal(self._biases, spreads)
+        tilt, gyro, accelerometer = self._normal(self._biases, spreads)
         return ImuReading(
-            true.rotation @ euler2mat(*turn),
+            true.rotation @ euler2mat(*tilt),
             true.angular_velocity + gyro,
             true.acceleration + accelerometer,
         )
@@ -73,3 +80,30 @@ class SensorErrors:
     def wrenches(self, true: Array) -> Array:
         """Return what the foot sensors report."""
         return self._normal(true, self._wrench)
+
+
+class SensorSuite:
+    """A plant's sensors. Read them once a control period."""
+
+    def __init__(self, plant: Plant, sensors: Sensors) -> None:
+        """With `truth` they are perfect, and otherwise they are the real robot's."""
+        self._plant, self.raw = plant, sensors != "truth"
+        self.has_feet = not self.raw or (sensors == "raw" and plant.robot.foot_sensors)
+
+    def reset(self, rng: np.random.Generator) -> None:
+        """Start again, drawing the errors from `rng`."""
+        self._imu = Imu(self._plant.world.sensor_steps / PHYSICS_RATE)
+        self._errors = SensorErrors(self._plant.robot, rng)
+
+    def read(self) -> SensorReading:
+        """Return the reading of the plant's present state."""
+        plant, state = self._plant, self._plant.state
+        joints, wrenches, imu = state.joints, state.sole_wrenches, self._imu.read(state.pelvis)
+        if self.raw:
+            joints = self._errors.joints(joints)
+            wrenches = self._errors.wrenches(wrenches)
+            imu = self._errors.imu(imu)
+        columns = joints.position.tolist(), joints.velocity.tolist(), joints.effort.tolist()
+        by_name = dict(zip(plant.robot.joint_names, map(JointReading, *columns), strict=True))
+        stamp = plant.now * STEP_NANOSECONDS
+        return SensorReading(stamp, by_name, imu, wrenches if self.has_feet else None)

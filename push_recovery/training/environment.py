@@ -21,6 +21,7 @@ from push_recovery.training.export import export_actor
 from push_recovery.training.networks import Normaliser
 from push_recovery.training.reward import RewardTerm
 from push_recovery.training.settings import Settings
+from push_recovery.training.settings_file import check_settings
 from push_recovery.training.task import Task, Transition
 
 Values = NDArray[np.float32]
@@ -44,7 +45,15 @@ class PushRecoveryVectorEnv(VectorEnv[Values, Values, Any]):
         settings: Settings = Settings(),
         extra_rewards: Mapping[str, RewardTerm] | None = None,
     ) -> None:
-        """Take a robot file or a shipped robot. Of `settings.learning`, nothing matters."""
+        """Build nothing until `reset`.
+
+        Args:
+            num_envs: The number of robots.
+            robot: A robot file, or the name of a shipped robot.
+            settings: The task's. Of `settings.learning`, nothing matters.
+            extra_rewards: Terms to add to the reward, by name.
+        """
+        check_settings(settings, "settings")
         self.robot, self.num_envs = load_robot(robot), num_envs
         learning = {"environments": num_envs, "privileged_critic": False}
         self.settings = parse(Settings, to_plain(settings) | {"learning": learning}, "num_envs")
@@ -83,7 +92,7 @@ class PushRecoveryVectorEnv(VectorEnv[Values, Values, Any]):
         """The impulse that the curriculum has reached in each direction, in N·s."""
         if self._task is None:
             raise gymnasium.error.ResetNeeded("call reset first")
-        return self._task.pushes.levels * self._task.pushes.unit_impulse
+        return self._task.pushes.impulses
 
     def export(self, actor: torch.nn.Module, path: str | Path, **training: Any) -> None:
         """Write a model file, from an actor that maps this environment's observations to actions.

@@ -12,7 +12,8 @@ import onnx
 import torch
 
 from push_recovery.errors import UserError
-from push_recovery.files import write_atomically
+from push_recovery.outputs import Kind, Output
+from push_recovery.policy.editing import with_info
 from push_recovery.policy.model_file import Model, ModelInfo, Probe
 from push_recovery.policy.observation import normalisation
 from push_recovery.robot.description import Robot
@@ -64,7 +65,6 @@ def export_actor(
     info = ModelInfo(
         robot, settings.control_rate, settings.observation, probes, training, settings.low_pass
     )
-    onnx.helper.set_model_props(model, info.metadata())
     with tempfile.NamedTemporaryFile(suffix=".onnx") as trial:
-        onnx.save(model, trial.name)
-        write_atomically(path, Model(trial.name).content)
+        Path(trial.name).write_bytes(with_info(model.SerializeToString(), info))
+        Output(path, Kind.MODEL).write(Model(trial.name).content)

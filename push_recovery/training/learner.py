@@ -1,4 +1,4 @@
-"""One round of learning: gather a rollout, then improve the actor and the critic."""
+"""One iteration of learning: gather a rollout, then improve the actor and the critic."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from push_recovery.robot.description import Robot
-from push_recovery.training import team
+from push_recovery.training import distributed
 from push_recovery.training.networks import make_actor, make_critic
 from push_recovery.training.reward import RewardTerm
 from push_recovery.training.settings import Settings, scheduled
@@ -33,8 +33,8 @@ class Learner:
     ) -> None:
         """Draw the first weights from `seed`, and all else from `seed`, `stream` and the rank."""
         self.settings, self._device = settings.learning, torch.device(device)
-        self._rng = np.random.default_rng([seed, stream, team.rank()])
-        self.task = Task(robot, settings, self._rng, team.cores(), extra_rewards)
+        self._rng = np.random.default_rng([seed, stream, distributed.rank()])
+        self.task = Task(robot, settings, self._rng, distributed.cores(), extra_rewards)
         self._latest = self.task.reset()
         torch.set_num_threads(1)
         torch.manual_seed(seed)
@@ -42,18 +42,18 @@ class Learner:
         inputs = self._latest.privileged.shape[1]
         self.critic = make_critic(inputs, self.settings.critic_layers).to(device)
         self._optimiser = torch.optim.Adam(self.critic.parameters(), fused=True)
-        self.samples_per_round = (
-            self.settings.environments * self.settings.rollout_steps * team.size()
+        self.samples_per_iteration = (
+            self.settings.environments * self.settings.rollout_steps * distributed.size()
         )
 
     def learn(self, progress: float, critic_only: bool = False) -> dict[str, float]:
-        """Run one round at `progress`, from 0 to 1, along the schedules. Return its figures."""
+        """Run one iteration at `progress`, from 0 to 1, along the schedules. Return its metrics."""
         settings = self.settings
         std = scheduled(settings.noise, progress)
         # torch's idle threads spin, which would take the cores from the physics.
         torch.set_num_threads(1)
         steps, actions, stds = self._roll_out(std, scheduled(settings.settled_noise, progress))
-        torch.set_num_threads(team.cores())
+        torch.set_num_threads(distributed.cores())
 
         def stacked(name: str, transitions: list[Transition]) -> Tensor:
             return self._tensor(np.stack([getattr(each, name) for each in transitions]))
@@ -83,14 +83,13 @@ class Learner:
         critic_loss = fit_critic(
             self.critic, self._optimiser, privileged[:-1].flatten(0, 1), returns, settings
         )
-        for shared in (self.task.pushes.levels, self.task.pushes.shares):
-            shared[:] = team.mean(torch.from_numpy(shared)).numpy()
-        return {**self._figures(steps[1:]), "kl": kl, "noise": std, "critic_loss": critic_loss}
+        self.task.pushes.average(lambda values: distributed.mean(torch.from_numpy(values)).numpy())
+        return {**self._metrics(steps[1:]), "kl": kl, "noise": std, "critic_loss": critic_loss}
 
     def _roll_out(
         self, std: float, settled_share: float
     ) -> tuple[list[Transition], np.ndarray, np.ndarray]:
-        """Return the transitions, from the last round's last, and the actions and noise between."""
+        """Return the transitions, from the latest on, and the actions and noise between them."""
         steps, actions, stds = [self._latest], [], []
         for _ in range(self.settings.rollout_steps):
             with torch.no_grad():
@@ -104,9 +103,9 @@ class Learner:
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.from_numpy(values.astype(np.float32)).to(self._device)
 
-    def _figures(self, steps: list[Transition]) -> dict[str, float]:
-        impulses = self.task.pushes.levels * self.task.pushes.unit_impulse
-        ended, fell, diverged = team.size() * team.mean(
+    def _metrics(self, steps: list[Transition]) -> dict[str, float]:
+        impulses = self.task.pushes.impulses
+        ended, fell, diverged = distributed.size() * distributed.mean(
             torch.tensor([[s.ended.sum(), s.fell.sum(), s.diverged.sum()] for s in steps])
             .sum(dim=0)
             .double()
@@ -129,8 +128,7 @@ class Learner:
             "actor": self.actor.state_dict(),
             "critic": self.critic.state_dict(),
             "optimiser": self._optimiser.state_dict(),
-            "levels": self.task.pushes.levels.tolist(),
-            "shares": self.task.pushes.shares.tolist(),
+            **self.task.pushes.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -138,5 +136,4 @@ class Learner:
         self.actor.load_state_dict(state["actor"])
         self.critic.load_state_dict(state["critic"])
         self._optimiser.load_state_dict(state["optimiser"])
-        self.task.pushes.levels[:] = state["levels"]
-        self.task.pushes.shares[:] = state.get("shares", self.task.pushes.shares)
+        self.task.pushes.restore(state)

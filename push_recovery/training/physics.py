@@ -7,89 +7,74 @@ from numpy.typing import NDArray
 
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, Mask, cross, rotate
-from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
-from push_recovery.robot.servo import Servo
-from push_recovery.robot.state import Frame, JointState, RobotState, sole_wrenches, standing_state
-from push_recovery.robot.urdf import add_element
-from push_recovery.training.settings import Randomisation, Settings
+from push_recovery.robot.mjcf import FIRST_LINK, add_servos, build_mjcf, compile_mjcf, link_frames
+from push_recovery.robot.state import Frame, JointState, RobotState, sole_wrenches
+from push_recovery.simulation.perturbation import Perturbation
+from push_recovery.training.settings import Settings
 
 Indices = NDArray[np.intp]
 
+FIELDS = (
+    "qpos", "qvel", "ctrl", "time", "xfrc_applied", "qacc_warmstart", "qfrc_actuator", "sensordata",
+    "xpos", "xmat", "cvel", "subtree_com",
+)  # fmt: skip
 DIVERGED_SPEED = 300.0  # rad/s or m/s: no real motion comes near it
 
 
 def training_model(robot: Robot, timestep: float) -> mujoco.MjModel:
-    """Return the robot with the servo law built from actuators, so that it runs inside MuJoCo."""
+    """Return the robot with its servos, set up for speed at long steps."""
     root = build_mjcf(robot, timestep, feet_only=True)
-    servo = Servo(robot)
-    actuator = add_element(root, "actuator")
-    for index, (kp, pull) in enumerate(zip(servo.kp, servo.max_pull, strict=True), 1):
-        add_element(actuator, "position", joint=str(index), kp=kp, forcerange=(-pull, pull))
-    for index, kd in enumerate(servo.kd, 1):
-        add_element(actuator, "velocity", joint=str(index), kv=kd)
+    add_servos(root, robot)
     model = compile_mjcf(root)
-    model.jnt_actfrclimited[1:] = True
-    model.jnt_actfrcrange[1:] = np.outer(servo.max_torque, (-1, 1))
     # Explicit damping is unstable at long steps. An armature of θ·h·kd turns the step into the
     # θ-method, stable above ½, and unlike with `implicitfast` the contact solver knows of it.
-    model.dof_armature[6:] = 0.65 * timestep * servo.kd
+    model.dof_armature[6:] = 0.65 * timestep * robot.kd
     model.opt.iterations, model.opt.ls_iterations, model.opt.tolerance = 6, 8, 1e-4
     mujoco.mj_setConst(model, mujoco.MjData(model))
     return model
 
 
 class BatchedPhysics:
-    """The simulations, and what sets each apart."""
+    """The simulations."""
 
     def __init__(
-        self, robot: Robot, settings: Settings, rng: np.random.Generator, threads: int
+        self,
+        robot: Robot,
+        settings: Settings,
+        perturbation: Perturbation,
+        armature_scale: Array | float = 1.0,
+        threads: int = 0,
     ) -> None:
-        """Build and randomise the simulations."""
+        """Build the simulations, each with its own row of `perturbation` and `armature_scale`."""
         self.robot, self.count = robot, settings.learning.environments
-        self._steps, self._period = settings.physics_steps, 1 / settings.state_rate
-        model = training_model(robot, self._period / self._steps)
-        self.batch = mjbatch.Batch(model, self.count, threads)
-        names = "qpos qvel ctrl time xfrc_applied qacc_warmstart qfrc_actuator sensordata"
-        self._field = {
-            name: self.batch.bind(name)
-            for name in (*names.split(), "xpos", "xmat", "cvel", "subtree_com")
-        }
-        self._randomise(settings.randomisation, rng)
+        self._steps = settings.physics_steps
+        self._timestep = 1 / settings.state_rate / self._steps
+        self.batch = mjbatch.Batch(training_model(robot, self._timestep), self.count, threads)
+        self._field = {name: self.batch.bind(name) for name in FIELDS}
+        self.batch.expand("dof_armature")[:] *= armature_scale
+        self._perturb(perturbation)
         self._push_arms = np.array([link.push_point for link in robot.links]) - robot.link_coms
 
-    def _randomise(self, ranges: Randomisation, rng: np.random.Generator) -> None:
-        robot, count, expand = self.robot, self.count, self.batch.expand
-        links, joints = len(robot.links), len(robot.joints)
-        self.hard = rng.random(count) < ranges.hardship_share
-        """Which simulations have a hardship."""
-        odds = np.array([1, 1, 1, 1, ranges.delay_odds])
-        severity = np.eye(5)[rng.choice(5, count, p=odds / odds.sum())] * self.hard[:, None]
-        severity *= np.minimum(rng.uniform(0.5, 1.25, (count, 1)), 1.0)
-        slippery, payload, weak, slope, delay = severity.T
+    def _perturb(self, perturbation: Perturbation) -> None:
+        robot, expand, joints = self.robot, self.batch.expand, len(self.robot.joints)
+        expand("pair_friction")[:, :, :2] = np.reshape(perturbation.friction, (-1, 1, 1))
+        masses, coms = perturbation.masses_and_coms(robot)
+        expand("body_mass")[:, FIRST_LINK:], expand("body_ipos")[:, FIRST_LINK:] = masses, coms
+        expand("jnt_actfrcrange")[:] *= np.reshape(perturbation.strength, (-1, 1, 1))
+        for field in ("actuator_gainprm", "actuator_biasprm"):
+            expand(field)[:, :joints] *= np.expand_dims(perturbation.stiffness, -1)
+        self.batch.set_const()  # the solver's scales, and the masses that give the CoM
 
-        friction = rng.uniform(*ranges.friction, count)
-        friction = np.where(slippery > 0, 1 + slippery * (ranges.slippery - 1), friction)
-        expand("pair_friction")[:, :, :2] = friction[:, None, None]
-
-        masses = expand("body_mass")[:, FIRST_LINK:]
-        masses *= 1 + rng.uniform(-1, 1, (count, links)) * ranges.link_mass
-        masses[:, robot.link_index[robot.torso]] += payload * ranges.payload * robot.mass
-        shift = ranges.link_com * standing_state(robot).com_position[2]
-        expand("body_ipos")[:, FIRST_LINK:] += rng.uniform(-shift, shift, (count, links, 3))
-        expand("jnt_actfrcrange")[:] *= 1 + weak[:, None, None] * (ranges.weak - 1)
-        stiffness = 1 + rng.uniform(-1, 1, (count, joints, 1)) * ranges.gains
-        expand("actuator_gainprm")[:, :joints] *= stiffness
-        expand("actuator_biasprm")[:, :joints] *= stiffness
-        expand("dof_armature")[:] *= rng.uniform(0.88, 1.12, (count, 1))
-
-        tilt, zero = slope * ranges.slope, np.zeros(count)
-        self.normal = np.stack([np.sin(tilt), zero, np.cos(tilt)], axis=-1)
+        ground = self.batch.bind("mocap_quat")[:, 0]
+        ground[:, 0], ground[:, 2] = np.cos(perturbation.slope / 2), np.sin(perturbation.slope / 2)
+        self.normal = np.broadcast_to(perturbation.normal, (self.count, 3))
         """The ground's normal in each simulation."""
-        quaternion = np.stack([np.cos(tilt / 2), zero, np.sin(tilt / 2), zero], axis=-1)
-        self.batch.bind("mocap_quat")[:, 0] = quaternion
-        self._lateness = np.minimum(delay * ranges.delay / self._period, 1.0)[:, None]
-        self.traits = np.column_stack([friction - 1, payload, weak, slope, delay])
-        """What the critic may know of each simulation."""
+
+        delay = np.broadcast_to(perturbation.delay, self.count)
+        steps = np.round(delay / self._timestep).astype(int)
+        self._late_periods, self._late_steps = np.divmod(steps, self._steps)
+        # The targets of this period, and of as many before it as the longest delay reaches.
+        self._history = np.tile(robot.stance, (self._late_periods.max() + 2, self.count, 1))
 
     def place(self, ids: Indices, height: Array, yaw: Array, angles: Array) -> None:
         """Put some robots at rest, upright, with the pelvis at `height`."""
@@ -98,6 +83,7 @@ class BatchedPhysics:
         qpos[ids, 2], qpos[ids, 3], qpos[ids, 6] = height, np.cos(yaw / 2), np.sin(yaw / 2)
         qpos[ids, 7:] = angles
         self._field["qvel"][ids] = self._field["qacc_warmstart"][ids] = 0.0
+        self._history[:, ids] = self.robot.stance
 
     def push(self, ids: Indices, links: Indices, forces: Array) -> None:
         """Push one link of some robots through the next step, and no others."""
@@ -107,12 +93,20 @@ class BatchedPhysics:
         torques = cross(rotate(rotation, self._push_arms[links]), forces)
         applied[ids, FIRST_LINK + links] = np.concatenate([forces, torques], axis=-1)
 
-    def step(self, targets: Array, last_targets: Array) -> Mask:
+    def step(self, targets: Array) -> Mask:
         """Advance to the next reading of the state, and return which simulations diverged."""
-        field = self._field
-        field["ctrl"][:, : targets.shape[1]] = targets + self._lateness * (last_targets - targets)
+        field, history = self._field, self._history
+        history[1:], history[0] = history[:-1], targets
+        control, everyone = field["ctrl"][:, : targets.shape[1]], np.arange(self.count)
         field["time"][:] = 1.0
-        self.batch.step(nstep=self._steps)
+        # A late simulation first takes the steps for which its earlier targets still hold.
+        for late_steps in np.unique(self._late_steps).tolist():
+            ids = everyone[self._late_steps == late_steps]
+            if late_steps:
+                control[ids] = history[self._late_periods[ids] + 1, ids]
+                self.batch.step(ids, nstep=late_steps)
+            control[ids] = history[self._late_periods[ids], ids]
+            self.batch.step(ids, nstep=self._steps - late_steps)
         # MuJoCo restarts a simulation that blows up, and with it that simulation's clock.
         return (field["time"] < 1.0) | ~(np.abs(field["qvel"]).max(axis=1) < DIVERGED_SPEED)
 

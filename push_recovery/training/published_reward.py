@@ -8,7 +8,6 @@ import numpy as np
 
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, Array, length, roll_and_pitch
-from push_recovery.robot.state import standing_state
 from push_recovery.training.reward import Score, Step
 
 TOTAL_WEIGHT = 14.0  # of the radial basis functions
@@ -23,7 +22,7 @@ class PublishedReward:
 
     def __init__(self, robot: Robot) -> None:
         """Take the nominal height from the robot."""
-        self._height = standing_state(robot).com_position[2]
+        self._height = robot.com_height
 
     def __call__(self, step: Step) -> Score:
         """Return the sum of the terms."""

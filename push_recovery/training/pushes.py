@@ -1,10 +1,12 @@
 """Each episode's disturbance, drawn from a curriculum that grows with the policy."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import GRAVITY, Array, Mask, rotate, yaw_rotation
-from push_recovery.robot.state import standing_state
+from push_recovery.robot.geometry import Array, Mask, rotate, yaw_rotation
 from push_recovery.training.physics import Indices
 from push_recovery.training.settings import OTHER_KINDS, Pushes
 
@@ -16,28 +18,30 @@ PELVIS, TORSO, SHIN, LONG, DROP = range(5)
 # For each of those kinds: its first size as a share of the level, and its duration in s.
 FIRST_SHARE = np.array([1.0, 0.5, 0.45, 0.9, 0.0])
 DURATION = np.array([0.1, 0.1, 0.1, 0.5, 0.1])
-HARDSHIP_RELIEF = 0.85
+PERTURBED_SHARE = 0.85  # of the level, in a simulation that is made harder in another way
+LOWEST_LEVEL = 0.02
 
 
 class PushCurriculum:
     """Keeps a level for each direction, and one planned push for each simulation."""
 
     def __init__(
-        self, robot: Robot, settings: Pushes, hard: Mask, rate: int, rng: np.random.Generator
+        self, robot: Robot, settings: Pushes, perturbed: Mask, rate: int, rng: np.random.Generator
     ) -> None:
-        """Start every direction at the first level. `hard` marks simulations with a hardship."""
+        """Start every direction at the first level. `perturbed` marks the harder simulations."""
         self._robot, self._settings = robot, settings
-        self._hard, self._rate, self._rng = hard, rate, rng
-        self._height = standing_state(robot).com_position[2]
-        self.unit_impulse = robot.mass * np.sqrt(GRAVITY * self._height)
+        self._perturbed, self._rate, self._rng = perturbed, rate, rng
+        self.unit_impulse = robot.mass * robot.pendulum_speed
         """The impulse of a push of size 1, in N·s."""
-        self._bounds = min(settings.first_level, settings.top_level), settings.top_level
+        first = settings.first_level
+        self._bounds = min(LOWEST_LEVEL, first), settings.top_level
         if settings.impulses:
-            self._bounds = (max(settings.impulses) / self.unit_impulse,) * 2
-        self.levels = np.full(SECTORS, self._bounds[0])
+            first = settings.impulses[1] / self.unit_impulse
+            self._bounds = first, first
+        self.levels = np.full(SECTORS, first)
         self.shares = np.repeat(FIRST_SHARE[:, None], SECTORS, axis=1)
         """Of the level, for each kind of push and direction. Each kind finds its own limit."""
-        count = len(hard)
+        count = len(perturbed)
         self._size = np.zeros((count, 3))  # in the heading's axes
         self._force = np.zeros((count, 3))  # in the world's, fixed when the push starts
         self._link, self._kind, self._sector = np.zeros((3, count), dtype=np.intp)
@@ -60,13 +64,10 @@ class PushCurriculum:
         draw = rng.random(count)
         near, gentle = draw < settings.near_share, draw > 1 - settings.gentle_share
         size = np.where(near, rng.uniform(*NEAR, count), rng.uniform(0, NEAR[0], count))
-        size *= self.levels[sector] * np.where(self._hard[ids], HARDSHIP_RELIEF, 1.0)
+        size *= self.levels[sector] * np.where(self._perturbed[ids], PERTURBED_SHARE, 1.0)
         size = np.where(gentle, rng.uniform(0, GENTLE, count), size)
         if settings.impulses:
-            size = (
-                rng.uniform(min(settings.impulses), max(settings.impulses), count)
-                / self.unit_impulse
-            )
+            size = rng.uniform(*settings.impulses, count) / self.unit_impulse
         size *= self.shares[kind, sector]
 
         index = self._robot.link_index
@@ -77,10 +78,10 @@ class PushCurriculum:
         self._size[ids] = size[:, None] * yaw_rotation(direction)[:, :, 0]
         self._kind[ids], self._sector[ids] = kind, sector
         self._duration[ids] = np.maximum(1, np.round(DURATION[kind] * self._rate))
-        self._rated[ids] = near & ~gentle & (kind != DROP) & ~self._hard[ids] & fresh
+        self._rated[ids] = near & ~gentle & (kind != DROP) & ~self._perturbed[ids] & fresh
         self.slight[ids] = (size < settings.no_step_size) & (kind == PELVIS) & fresh
         self.clock[ids] = -np.round(rng.uniform(0.2, 0.7, count) * self._rate)
-        ceiling = min(settings.max_drop, self.levels.min()) * self._height
+        ceiling = min(settings.max_drop, self.levels.min()) * self._robot.com_height
         return np.where(kind == DROP, ceiling * np.sqrt(rng.random(count)), 0.0)
 
     def advance(self, yaw: Array) -> tuple[Indices, Indices, Array]:
@@ -111,3 +112,22 @@ class PushCurriculum:
         )
         np.clip(self.levels + change[PELVIS], *self._bounds, out=self.levels)
         self.shares[TORSO:DROP] = np.clip(self.shares + change, 0.1, 1.0)[TORSO:DROP]
+
+    @property
+    def impulses(self) -> Array:
+        """Each direction's level, in N·s."""
+        return self.levels * self.unit_impulse
+
+    def average(self, mean: Callable[[Array], Array]) -> None:
+        """Agree with the curricula of other processes, given the mean over them all."""
+        self.levels, self.shares = mean(self.levels), mean(self.shares)
+
+    def state(self) -> dict[str, Any]:
+        """Return what a checkpoint keeps."""
+        return {"levels": self.levels.tolist(), "shares": self.shares.tolist()}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up the result of `state`."""
+        self.levels[:] = state["levels"]
+        if state["shares"]:
+            self.shares[:] = state["shares"]

@@ -1,46 +1,33 @@
 """A training run's folder: its checkpoint, settings, progress table, curves and model."""
 
-import csv
 import io
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-import yaml
-from matplotlib.figure import Figure
-from tensorboard.summary import Writer
 
 from push_recovery.errors import UserError
-from push_recovery.files import make_folder, write_atomically
-from push_recovery.records import parse, record, to_plain
-from push_recovery.robot.description import Robot
-from push_recovery.training.settings import Settings
-
-FORMAT = 1
-Row = dict[str, float]
-
-
-@record
-class Stage:
-    """A stretch of a run under one set of settings, along which the schedules run once."""
-
-    settings: Settings
-    processes: int
-    samples: int = 0
-    seconds: float = 0.0
+from push_recovery.formats import FORMATS, RELEASE, migrate, parse_stored
+from push_recovery.outputs import Kind, Output, check_replaceable, locked_folder, write_atomically
+from push_recovery.records import to_plain
+from push_recovery.training import progress
+from push_recovery.training.progress import Row
+from push_recovery.training.run import Run
+from push_recovery.training.settings_file import changed_by, settings_yaml
 
 
-@record
-class Run:
-    """All that decides a run's weights."""
+@dataclass(frozen=True)
+class Checkpoint:
+    """All that a run needs to go on."""
 
-    robot: Robot
-    seed: int
-    stages: tuple[Stage, ...]
-    extra_rewards: tuple[str, ...] = ()
-    """The names of the user's own terms."""
-    parent: dict[str, Any] | None = None
-    """How the model that it started from was trained."""
+    run: Run
+    learner: dict[str, Any]
+    """From `Learner.state`."""
+    rows: list[Row]
 
 
 class RunFolder:
@@ -50,68 +37,82 @@ class RunFolder:
         """Name the files. Nothing is touched yet."""
         self.path = path
         self.model = path / "policy.onnx"
+        self.tensorboard = path / "tensorboard"
         self._checkpoint = path / "checkpoint.pt"
-        self._progress = path / "progress.csv"
-        self._board: Writer | None = None
+        self._settings = path / "settings.yaml"
+        self._table, self._curves = path / "progress.csv", path / "progress.png"
 
-    def claim(self) -> None:
-        """Make the folder for a new run, unless it holds one."""
-        if any(file.exists() for file in (self.model, self._checkpoint, self._progress)):
-            raise UserError(f"{self.path} holds a run. Add --resume, or choose another --out")
-        make_folder(self.path)
+    @contextmanager
+    def claimed(self, resume: bool) -> Iterator[None]:
+        """Have the folder to oneself. Unless its run is resumed, it must not hold one."""
+        if resume:
+            self._require_checkpoint()
+        with locked_folder(self.path, f"another `train` is running in {self.path}"):
+            ours = (self.model, self._checkpoint, self._table, self._curves)
+            if not resume and any(file.exists() for file in ours):
+                raise UserError(f"{self.path} holds a run. Add --resume, or choose another --out")
+            for file in ours:
+                check_replaceable(file)
+            Output(self.model, Kind.MODEL)
+            yield
 
-    def load(self) -> tuple[Run, dict[str, Any], list[Row]]:
-        """Return the run, the learner's state and the progress so far. No code is executed."""
+    def _require_checkpoint(self) -> None:
         if not self._checkpoint.is_file():
             raise UserError(f"{self.path} has no checkpoint to resume. Leave out --resume")
+
+    def load(self) -> Checkpoint:
+        """Read the checkpoint. No code in it is executed."""
+        self._require_checkpoint()
+        damaged = UserError(f"{self._checkpoint} is damaged or is not a checkpoint")
         try:
             saved = torch.load(self._checkpoint, map_location="cpu", weights_only=True)
-            version = saved["format"]
         except Exception:  # what torch raises depends on where the file is damaged
-            raise UserError(f"{self._checkpoint} is damaged or is not a checkpoint") from None
-        if version != FORMAT:
-            raise UserError(f"{self._checkpoint} has format {version}. Upgrade push_recovery")
-        rows = [dict(zip(saved["columns"], row, strict=True)) for row in saved["rows"].tolist()]
-        return parse(Run, saved["run"], self._checkpoint), saved["learner"], rows
+            raise damaged from None
+        match migrate("checkpoint", saved, self._checkpoint):
+            case {
+                "run": run,
+                "learner": learner,
+                "columns": names,
+                "rows": torch.Tensor() as table,
+            }:
+                run = parse_stored(Run, run, self._checkpoint, saved.get("release"))
+                rows = [dict(zip(names, row, strict=True)) for row in table.tolist()]
+                return Checkpoint(run, learner, rows)
+        raise damaged
 
-    def save(self, run: Run, learner: dict[str, Any], rows: list[Row]) -> None:
-        """Write the checkpoint, the settings and the progress table, each whole or not at all."""
-        columns = list(rows[0]) if rows else []
-        table = torch.tensor([list(row.values()) for row in rows], dtype=torch.float64)
-        checkpoint = io.BytesIO()
-        saved = {"run": to_plain(run), "learner": learner, "columns": columns, "rows": table}
-        torch.save({"format": FORMAT, **saved}, checkpoint)
-        write_atomically(self._checkpoint, checkpoint.getvalue())
-        settings = yaml.safe_dump(
-            to_plain(run.stages[-1].settings), sort_keys=False, default_flow_style=None
-        )
-        write_atomically(self.path / "settings.yaml", settings)
-        text = io.StringIO()
-        csv.writer(text).writerows([columns, *([f"{x:.10g}" for x in r.values()] for r in rows)])
-        write_atomically(self._progress, text.getvalue())
-
-    def log(self, row: Row) -> None:
-        """Send one round's figures to TensorBoard."""
-        self._board = self._board or Writer(str(self.path / "tensorboard"))
-        for name, value in row.items():
-            self._board.add_scalar(name, value, int(row["samples"]))
-
-    def finish(self, rows: list[Row]) -> None:
-        """Close TensorBoard's file and draw the curves."""
-        if self._board:
-            self._board.close()
-        figure = Figure(figsize=(10, 3.2), layout="constrained")
-        panels = {
-            "Push level (N·s)": ["weakest_level", "mean_level"],
-            "Reward per step": ["reward"],
-            "Share of episodes": ["fall_share"],
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Write the checkpoint and the progress table, each whole or not at all."""
+        names = progress.columns(checkpoint.rows)
+        table = [[row.get(name, math.nan) for name in names] for row in checkpoint.rows]
+        saved = {
+            "format": FORMATS["checkpoint"],
+            "release": RELEASE,
+            "run": to_plain(checkpoint.run),
+            "learner": checkpoint.learner,
+            "columns": names,
+            "rows": torch.tensor(table, dtype=torch.float64),
         }
-        minutes = [row["seconds"] / 60 for row in rows]
-        for axes, (title, columns) in zip(figure.subplots(1, 3), panels.items(), strict=True):
-            for column in columns:
-                axes.plot(minutes, [row[column] for row in rows], label=column, linewidth=1)
-            axes.set(title=title, xlabel="minutes", ylim=(0, None))
-            axes.legend()
-        picture = io.BytesIO()
-        figure.savefig(picture, format="png")
-        write_atomically(self.path / "progress.png", picture.getvalue())
+        content = io.BytesIO()
+        torch.save(saved, content)
+        write_atomically(self._checkpoint, content.getvalue())
+        write_atomically(self._table, progress.table(checkpoint.rows))
+
+    def save_settings(self, run: Run, config: Path | None) -> None:
+        """Write the last stage's settings, unless the file there holds the user's own work."""
+        if self._settings.exists():
+            if config and self._settings.samefile(config):
+                return
+            stages = [stage.settings for stage in run.stages]
+            described = changed_by(self._settings, run.settings)
+            if described == run.settings:
+                return
+            if described not in stages or b"#" in self._settings.read_bytes():
+                raise UserError(
+                    f"{self._settings} has changes of yours that this run would replace. "
+                    "Give it as --config, or move it"
+                )
+        write_atomically(self._settings, settings_yaml(run.settings))
+
+    def save_curves(self, rows: list[Row]) -> None:
+        """Draw the run's progress."""
+        write_atomically(self._curves, progress.curves(rows))

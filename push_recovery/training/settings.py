@@ -4,16 +4,14 @@ Speeds are in units of √(g·h) and lengths in units of h, where h is the heigh
 robot's centre of mass, so that the same settings fit robots of any size.
 """
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from push_recovery.files import read_yaml, shipped_folder
 from push_recovery.policy.low_pass import LowPass, state_rate
 from push_recovery.policy.model_file import ControlRate
 from push_recovery.policy.observation import DEFAULT_OBSERVATION, TERMS
-from push_recovery.records import record, to_plain
+from push_recovery.records import record
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1000)]
@@ -61,6 +59,7 @@ class Pushes:
     impulses: tuple[NonNegativeFloat, PositiveFloat] | None = None
     """A fixed range in N·s, to draw from in place of the curriculum."""
     first_level: PositiveFloat = 0.15
+    """Where every direction starts. A policy that falls there takes it lower."""
     top_level: PositiveFloat = 2.2
     survival: Annotated[float, Field(gt=0, lt=1)] = 0.75
     """Each direction's level settles where this share of the pushes near it is survived."""
@@ -95,16 +94,19 @@ class Randomisation:
     observation_noise: NonNegativeFloat = 0.03
     """In units of each value's usual spread. Each episode also has a bias of half as much."""
     hardship_share: Share = 0.3
-    """Of simulations with one of the five hardships below, whose pushes are a little smaller."""
+    """Of simulations with one of the five perturbations below, and slightly smaller pushes."""
     slippery: PositiveFloat = 0.45
+    """The friction."""
     payload: NonNegativeFloat = 0.12
+    """As a share of the robot's mass."""
     weak: Annotated[float, Field(gt=0, le=1)] = 0.78
+    """The share of each torque limit that is left."""
     slope: Annotated[float, Field(ge=0, le=0.5)] = 0.105
     """In rad."""
     delay: NonNegativeFloat = 0.02
-    """In s, and at most one control period."""
+    """In s."""
     delay_odds: NonNegativeFloat = 1.0
-    """How much more often the hardship is the delay than any one of the others."""
+    """How much more often the perturbation is the delay than any one of the others."""
 
 
 @record
@@ -149,16 +151,6 @@ class Settings:
     def state_rate(self) -> int:
         """How often the state is read, in Hz."""
         return state_rate(self.control_rate, self.low_pass)
-
-
-def load_settings(
-    config: str | Path | None = None, preset: Literal["paper"] | None = None
-) -> Settings:
-    """Return the defaults or a preset, with the changes of a YAML file."""
-    base = (
-        read_yaml(shipped_folder("config") / f"{preset}.yaml", Settings) if preset else Settings()
-    )
-    return read_yaml(Path(config), Settings, to_plain(base)) if config else base
 
 
 def scheduled(schedule: Schedule, progress: float) -> float:

@@ -6,21 +6,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from push_recovery.errors import UserError
-from push_recovery.policy.low_pass import Filter
-from push_recovery.policy.observation import normalisation, observe, targets_from_action
+from push_recovery.policy.observation import normalisation
+from push_recovery.policy.policy import ObservationPipeline
 from push_recovery.robot.description import Robot
+from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import Array, Mask, heading, length, unrotate, yaw_rotation
-from push_recovery.robot.ground import TOUCHING, GroundGauge
 from push_recovery.robot.state import Frame, RobotState, standing_state
 from push_recovery.training.physics import BatchedPhysics
 from push_recovery.training.published_reward import PublishedReward
 from push_recovery.training.pushes import PushCurriculum
+from push_recovery.training.randomisation import draw_perturbations
 from push_recovery.training.reward import Reward, RewardTerm, Score, Step
 from push_recovery.training.settings import Settings
 
 START_ERROR = 0.015  # rad, on each joint
 SETTLED_SECONDS = 0.5  # how long an episode goes on, on average, once the robot has settled
-SUNK = 0.5  # of the CoM's height. No robot gets up from there, so the rest of a fall is cut.
+TERMINATION_HEIGHT = 0.5  # of the CoM's. From there a fall is certain, and not worth simulating.
+REACTION_SECONDS = 0.8  # after a push begins, in which no episode is cut for having settled
 
 
 @dataclass(frozen=True)
@@ -56,45 +58,54 @@ class Task:
     ) -> None:
         """Build the simulations. `reset` starts their episodes."""
         self.robot, self.settings, self._rng = robot, settings, rng
-        self.physics = BatchedPhysics(robot, settings, rng, threads)
-        self.pushes = PushCurriculum(
-            robot, settings.pushes, self.physics.hard, settings.state_rate, rng
+        count = settings.learning.environments
+        drawn = draw_perturbations(robot, settings.randomisation, count, rng)
+        self._privileged = drawn.privileged
+        self.physics = BatchedPhysics(
+            robot, settings, drawn.perturbation, drawn.armature_scale, threads
         )
+        self.pushes = PushCurriculum(robot, settings.pushes, drawn.harder, settings.state_rate, rng)
         self._reward = (
             PublishedReward(robot) if settings.published_reward else Reward(robot, settings.reward)
         )
         self._extra_rewards = extra_rewards or {}
         self._gauge, self._standing = GroundGauge(robot), standing_state(robot)
-        self._filter = Filter(settings.low_pass)
+        self._pipeline = ObservationPipeline(robot, settings.observation, settings.low_pass)
         self._centre, self._spread = normalisation(robot, settings.observation)
-        count = self.physics.count
         self._bias = np.zeros((count, len(self._centre)))
         self._action = np.zeros((count, len(robot.joints)))
         self._yaw = np.zeros(count)
 
     def reset(self) -> Transition:
         """Start a new episode everywhere, from the stance. The push levels stay."""
-        self._ended, self._unfit = np.ones((2, self.physics.count), dtype=bool)
+        self._ended, self._must_reset = np.ones((2, self.physics.count), dtype=bool)
         return self.step(self._action)
 
     def step(self, action: Array) -> Transition:
         """Apply actions (simulations, joints) for one control period."""
-        rng, settings, nominal = self._rng, self.settings, self._standing.com_position[2]
+        rng, settings, nominal = self._rng, self.settings, self.robot.com_height
         restarted, fresh = self._ended, self._restart()
         last_action, self._action = self._action, np.where(fresh[:, None], 0.0, action)
         last_action[fresh] = 0.0
 
         with np.errstate(invalid="ignore", over="ignore"):  # diverged rows are wiped below
-            links, state, observation, diverged = self._simulate(last_action, fresh)
-            foot_gaps, body_gap = self._gauge.clearances(links, self.physics.normal)
+            links, state, observation, diverged = self._simulate(fresh)
+            clearance = self._gauge.clearance(links, self.physics.normal)
             height = np.einsum("ni,ni->n", state.com_position, self.physics.normal)
-            fell = (body_gap < TOUCHING) | (height < SUNK * nominal)
-            feet_down = foot_gaps < TOUCHING
-            actions = self._action, last_action
-            step = Step(self.robot, state, height, feet_down, fell, *actions, self.pushes.slight)
+            fell = clearance.fallen | (height < TERMINATION_HEIGHT * nominal)
+            step = Step(
+                robot=self.robot,
+                state=state,
+                com_height=height,
+                feet_down=clearance.feet_down,
+                fell=fell,
+                action=self._action,
+                last_action=last_action,
+                slight_push=self.pushes.slight,
+            )
             privileged = (observation - self._centre) / self._spread
             if settings.learning.privileged_critic:
-                privileged = self._with_secrets(privileged, foot_gaps / nominal, height / nominal)
+                privileged = self._privilege(privileged, clearance.feet / nominal, height / nominal)
             score = self._reward(step)
             diverged |= ~np.isfinite(privileged.sum(axis=1) + score.total)
             score = self._with_extra_rewards(score, step, diverged)
@@ -104,9 +115,9 @@ class Task:
 
         seconds = self.pushes.clock / settings.state_rate
         patience = rng.random(len(fell)) * SETTLED_SECONDS * settings.control_rate
-        rested = (seconds > 0.8) & (patience < score.settled)
+        rested = (seconds > REACTION_SECONDS) & (patience < score.settled)
         self._ended = fell | diverged | rested | (seconds > settings.pushes.max_seconds)
-        self._unfit = fell | diverged | ~rested
+        self._must_reset = fell | diverged | ~rested
         self.pushes.score(self._ended & ~diverged, fell)
 
         noise = rng.standard_normal(observation.shape, dtype=np.float32) + self._bias
@@ -122,22 +133,21 @@ class Task:
             valid=~restarted & ~diverged,
         )
 
-    def _simulate(self, last_action: Array, fresh: Mask) -> tuple[Frame, RobotState, Array, Mask]:
+    def _simulate(self, fresh: Mask) -> tuple[Frame, RobotState, Array, Mask]:
         """Return the links, the state and the observation a period later, and what diverged."""
-        robot, settings, diverged = self.robot, self.settings, np.zeros_like(fresh)
-        targets, late = (targets_from_action(robot, each) for each in (self._action, last_action))
-        for _ in range(settings.state_rate // settings.control_rate):
+        targets, diverged = self._pipeline.targets(self._action), np.zeros_like(fresh)
+        for _ in range(self.settings.state_rate // self.settings.control_rate):
             self.physics.push(*self.pushes.advance(self._yaw))
-            diverged |= self.physics.step(targets, late)
+            diverged |= self.physics.step(targets)
             links, state = self.physics.measure()
-            observation = self._filter(observe(robot, settings.observation, state, targets), fresh)
-            self._yaw, late = heading(state.pelvis.rotation), targets
+            observation = self._pipeline.observe(state, restart=fresh)
+            self._yaw = heading(state.pelvis.rotation)
         return links, state, observation, diverged
 
     def _restart(self) -> Mask:
         """Begin an episode wherever one ended. Return which robots were put back in the stance."""
         rng, ids = self._rng, np.flatnonzero(self._ended)
-        reset = self._unfit[ids] | (rng.random(len(ids)) >= self.settings.pushes.follow_on)
+        reset = self._must_reset[ids] | (rng.random(len(ids)) >= self.settings.pushes.follow_on)
         drop = self.pushes.plan(ids, reset)[reset]
         self._bias[ids] = 0.5 * rng.standard_normal(self._bias[ids].shape)
         ids = ids[reset]
@@ -154,14 +164,14 @@ class Task:
         fresh[ids] = True
         return fresh
 
-    def _with_secrets(self, observation: Array, foot_gaps: Array, height: Array) -> Array:
+    def _privilege(self, observation: Array, foot_gaps: Array, height: Array) -> Array:
         """Add what only the critic may know. Lengths are in units of the nominal CoM height."""
         slope = unrotate(yaw_rotation(self._yaw), self.physics.normal)[:, :2]
-        secrets = self.pushes.preview(), self.physics.traits, 10 * slope, np.tanh(10 * foot_gaps)
-        return np.column_stack([observation, *secrets, height - 1])
+        extras = self.pushes.preview(), self._privileged, 10 * slope, np.tanh(10 * foot_gaps)
+        return np.column_stack([observation, *extras, height - 1])
 
     def _with_extra_rewards(self, score: Score, step: Step, diverged: Mask) -> Score:
-        """Add the user's own terms, once they are seen to be sound."""
+        """Add the user's own terms, once they are seen to be valid."""
         total, terms = score.total, dict(score.terms)
         for name, term in self._extra_rewards.items():
             values = np.array(term(step), dtype=float)

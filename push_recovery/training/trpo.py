@@ -1,7 +1,7 @@
 """Trust region policy optimisation (Schulman et al. 2015) with generalised advantage estimation.
 
 The policy is a Gaussian around the actor's output, with a standard deviation that is scheduled and
-not learned. Means over samples are taken over the whole team, so every process takes the same step.
+not learned. Means over samples are taken over all ranks, so every process takes the same step.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from push_recovery.training import team
+from push_recovery.training import distributed
 from push_recovery.training.settings import Learning
 
 BACKTRACKS = 10
@@ -29,9 +29,9 @@ class Samples(NamedTuple):
 
 
 def estimate_advantages(
-    rewards: Tensor, values: Tensor, fell: Tensor, valid: Tensor, discount: float, smoothing: float
+    rewards: Tensor, values: Tensor, fell: Tensor, valid: Tensor, discount: float, gae_lambda: float
 ) -> Tensor:
-    """Return GAE(λ = `smoothing`) for (steps, n) samples. `values` has one more step.
+    """Return GAE(λ) for (steps, n) samples. `values` has one more step.
 
     A fall is worth nothing after it; any other end of an episode keeps its last state's value. The
     step after an end is not valid, and its zero advantage stops the sum from crossing episodes.
@@ -40,7 +40,7 @@ def estimate_advantages(
     advantages = torch.zeros_like(values)
     for step in reversed(range(len(rewards))):
         advantages[step] = valid[step] * (
-            errors[step] + discount * smoothing * advantages[step + 1]
+            errors[step] + discount * gae_lambda * advantages[step + 1]
         )
     return advantages[:-1]
 
@@ -60,7 +60,7 @@ def fisher_product(
     def product(vector: Tensor) -> Tensor:
         (pushed,) = torch.autograd.grad(pulled_back, dummy, vector, retain_graph=True)
         returned = torch.autograd.grad(means, parameters, pushed / std**2, retain_graph=True)
-        return team.mean(parameters_to_vector(returned) / len(means))
+        return distributed.mean(parameters_to_vector(returned) / len(means))
 
     return product
 
@@ -79,8 +79,8 @@ def conjugate_gradient(product: Callable[[Tensor], Tensor], goal: Tensor, steps:
 def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: Learning) -> float:
     """Take one step that gains within the KL bound, or none. Return its KL divergence."""
     parameters, stds = list(actor.parameters()), samples.stds
-    centred = samples.advantages - team.mean(samples.advantages.mean())
-    advantages = centred / (team.mean(centred.square().mean()).sqrt() + 1e-8)
+    centred = samples.advantages - distributed.mean(samples.advantages.mean())
+    advantages = centred / (distributed.mean(centred.square().mean()).sqrt() + 1e-8)
     means = actor(samples.observations)
     old_means = means.detach()
     noise = (samples.actions - old_means) / stds
@@ -96,7 +96,7 @@ def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: L
         return torch.stack([(likelihood_ratio * advantages).mean() - penalty, divergence.mean()])
 
     objective = objective_and_kl(means)[0]
-    gradient = team.mean(parameters_to_vector(torch.autograd.grad(objective, parameters)))
+    gradient = distributed.mean(parameters_to_vector(torch.autograd.grad(objective, parameters)))
     few = (each.flatten(0, 1)[:: settings.fisher_stride] for each in (samples.observations, stds))
     fisher = fisher_product(actor, *few)
     direction = conjugate_gradient(
@@ -106,10 +106,10 @@ def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: L
     step = 0.9 * direction * torch.sqrt(2 * max_kl / (direction @ fisher(direction) + 1e-20))
 
     with torch.no_grad():
-        start, to_beat = parameters_to_vector(parameters), team.mean(objective).item()
+        start, to_beat = parameters_to_vector(parameters), distributed.mean(objective).item()
         for _ in range(BACKTRACKS):
             vector_to_parameters(start + step, parameters)
-            reached, kl = team.mean(objective_and_kl(actor(samples.observations))).tolist()
+            reached, kl = distributed.mean(objective_and_kl(actor(samples.observations))).tolist()
             if kl <= max_kl and reached > to_beat:
                 return kl
             step *= 0.97 * (max_kl / kl) ** 0.5 if kl > max_kl else 0.5
@@ -129,7 +129,7 @@ def fit_critic(
     sizes = [parameter.numel() for parameter in parameters]
     for first in list(range(stride)) * settings.critic_epochs:
         loss = (critic(inputs[first::stride])[:, 0] - returns[first::stride]).square().mean()
-        gradient = team.mean(parameters_to_vector(torch.autograd.grad(loss, parameters)))
+        gradient = distributed.mean(parameters_to_vector(torch.autograd.grad(loss, parameters)))
         for parameter, part in zip(parameters, gradient.split(sizes), strict=True):
             parameter.grad = part.view_as(parameter)
         optimiser.step()

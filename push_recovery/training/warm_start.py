@@ -20,18 +20,20 @@ def last_settings(model: Model) -> Settings:
 
 def take_weights(actor: nn.Module, model: Model) -> None:
     """Give `actor` the model's weights, and check that it then acts as the model does."""
-    tensors = onnx.load_from_string(model.content).graph.initializer
-    saved = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in tensors}
-    # The exporter transposes and renames a layer's weights when its input has more than two axes.
-    renamed = (value.T for name, value in saved.items() if name.startswith("onnx::MatMul"))
+    graph, names = onnx.load_from_string(model.content).graph, actor.state_dict().keys()
+    saved = {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in graph.initializer}
+    # A layer whose input has more than two axes becomes a MatMul, with its weights transposed and
+    # renamed. The graph has them in the layers' order.
+    factors = [node.input[1] for node in graph.node if node.op_type == "MatMul"]
+    renamed = (saved[name].T for name in factors if name not in names)
     observations = torch.tensor([probe.observation for probe in model.info.probes])
     expected = torch.tensor([probe.action for probe in model.info.probes])
     try:
         actor.load_state_dict(
-            {name: saved[name] if name in saved else next(renamed) for name in actor.state_dict()}
+            {name: saved[name] if name in saved else next(renamed) for name in names}
         )
         fits = torch.allclose(actor(observations), expected, atol=1e-3)
-    except (StopIteration, RuntimeError):
+    except (StopIteration, KeyError, RuntimeError):
         fits = False
     if not fits:
         raise UserError(

@@ -1,4 +1,4 @@
-"""The actor inside its safety states. Every target that leaves here is finite and in range."""
+"""The second half of the control loop: a policy inside its safety states and limits."""
 
 import enum
 from collections import deque
@@ -6,14 +6,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from push_recovery.policy.low_pass import Filter
 from push_recovery.policy.model_file import Model
-from push_recovery.policy.observation import observe, targets_from_action
-from push_recovery.robot.geometry import GRAVITY, Array
-from push_recovery.robot.state import RobotState, standing_state
+from push_recovery.policy.policy import ActorPolicy, Policy
+from push_recovery.robot.actuator import JointCommand
+from push_recovery.robot.falls import beyond_recovery
+from push_recovery.robot.geometry import GRAVITY
+from push_recovery.robot.state import RobotState
 
-FALLEN_HEIGHT = 0.35  # of the CoM above the lower sole, against the nominal
-FALLEN_TILT = 1.5  # rad, of the pelvis
 STANDING_LOAD = 0.25  # of the weight, on each foot
 STANDING_SECONDS = 0.3
 UNLOADED = 0.1  # of the weight, on both feet together
@@ -42,11 +41,10 @@ class Controller:
 
     def __init__(self, model: Model, ramp_speed: float = 0.5) -> None:
         """Ramp no joint faster than `ramp_speed`, in rad/s."""
-        self._model, self._robot = model, model.robot
+        self._robot = model.robot
+        self._policy: Policy = ActorPolicy(model)
         self._period = 1 / model.info.state_rate
-        self._filter = Filter(model.info.low_pass)
         self._ramp_step = ramp_speed * self._period
-        self._height = standing_state(self._robot).com_position[2]
         robot = self._robot
         self._ranges = {joint.name: (joint.lower, joint.upper) for joint in robot.joints}
         self._ranges |= {name: (lock.lower, lock.upper) for name, lock in robot.locked.items()}
@@ -59,6 +57,8 @@ class Controller:
         """Go back to waiting, with no memory of what went before."""
         self._targets: dict[str, float] = {}
         self._has_moved = False
+        self.command: JointCommand | None = None
+        """The last targets, with their gains."""
         self._enter(Mode.WAITING, "not enabled")
 
     def enable(self, ramp: bool = True) -> None:
@@ -75,18 +75,13 @@ class Controller:
 
     def _enter(self, mode: Mode, cause: str) -> None:
         self.mode, self.cause = mode, cause
-        self._standing_for, self._readings = 0.0, 0
+        self._standing_for = 0.0
+        self._policy.reset()
         self._climb_rates.clear()
-
-    def fallen(self, state: RobotState) -> bool:
-        """Return whether the robot is past saving."""
-        height = state.com_position[2] - state.soles.position[:, 2].min()
-        upright = state.pelvis.rotation[2, 2]
-        return bool(height < FALLEN_HEIGHT * self._height or upright < np.cos(FALLEN_TILT))
 
     def update(self, state: RobotState, measured: Angles) -> Angles:
         """Act on a sound state. `measured` has every reported joint's angle, locked ones too."""
-        if self.mode is not Mode.WAITING and self.fallen(state):
+        if self.mode is not Mode.WAITING and beyond_recovery(self._robot, state):
             self.stop("the robot has fallen")
         if self.mode is Mode.ACTIVE and self._lifted(state):
             self._targets = {}
@@ -101,13 +96,18 @@ class Controller:
             arrived = self._ramp([name for name in self._pose if name in measured], measured)
             if arrived and self.mode is Mode.RAMPING:
                 self._enter(Mode.HOLDING, "waiting for both feet to be loaded")
-        return self._damping(measured) if self.mode is Mode.STOPPED else dict(self._targets)
+        return self._issue(self._damping(measured) if self.mode is Mode.STOPPED else self._targets)
 
     def fail(self, cause: str, measured: Angles) -> Angles:
         """Act on an unsound state. `measured` is empty unless the joints can still be trusted."""
         if self.mode is not Mode.WAITING:
             self.stop(cause)
-        return self._damping(measured)
+        return self._issue(self._damping(measured))
+
+    def _issue(self, targets: Angles) -> Angles:
+        position = np.array([*targets.values()])
+        self.command = self._robot.named_command([*targets], position) if targets else None
+        return dict(targets)
 
     def _damping(self, measured: Angles) -> Angles:
         if not self._has_moved:
@@ -119,25 +119,10 @@ class Controller:
         return min(max(angle, lower), upper)
 
     def _run_actor(self, state: RobotState) -> None:
-        robot, info = self._robot, self._model.info
-        last_target = np.array([self._targets[name] for name in robot.joint_names])
-        observation = observe(robot, info.observation, state, last_target)
-        observation = self._filter(observation, restart=not self._readings)
-        due = self._readings % (info.state_rate // info.control_rate) == 0
-        self._readings += 1
-        if not due:
-            return
         try:
-            action: Array = self._model.act(observation[None])[0]
+            self._targets.update(self._policy.act(state).targets)
         except Exception as error:  # whatever went wrong, the robot must stop and not the process
             self.stop(f"inference failed: {error}")
-            return
-        if not np.isfinite(action).all():
-            self.stop("inference failed: the actor's output is not finite")
-            return
-        self._targets.update(
-            zip(robot.joint_names, targets_from_action(robot, action).tolist(), strict=True)
-        )
 
     def _ramp(self, names: list[str], measured: Angles) -> bool:
         """Move these joints' targets towards their pose, in step. Return whether they are there."""

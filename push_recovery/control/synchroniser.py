@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable
 
-SECOND = 1_000_000_000
 
-
-class Cadence:
-    """Finds one moment each control period, and knows how old each input is by then.
+class InputSynchroniser:
+    """Picks one stamp to act on in each control period, and knows how old each input is by then.
 
     Inputs are named. The joints' stamps are the clock, and each joint is an input of its own, since
     several publishers may share them.
     """
 
     def __init__(self, period: int, max_age: int) -> None:
-        """Accept inputs up to `max_age` old. With none, every input must have the joints' stamp."""
+        """Accept inputs up to `max_age` old. With 0, every input must have the joints' stamp."""
         self.period, self.max_age = period, max_age
         self.now: int | None = None
         """The newest joint stamp."""
@@ -50,7 +48,7 @@ class Cadence:
         return self.acted_at is None or self.now - self.acted_at >= self.period // 2
 
     def complete(self, names: Iterable[str]) -> bool:
-        """Whether waiting would bring nothing newer for the present moment."""
+        """Return whether all these inputs are fresh, and none is about to be updated."""
         now = self.now or 0
         return all(
             name in self._stamps

@@ -16,7 +16,7 @@ SOLE_FRAMES = ("l_sole", "r_sole")  # REP 120
 ODOMETRY = (messages.PELVIS, messages.TORSO, *messages.SOLES, messages.COM)
 
 
-class Outbox:
+class StatePublisher:
     """Owns one publisher and one reused message for each of its topics."""
 
     def __init__(self, node: Node, robot: Robot, topics: Iterable[str]) -> None:

@@ -20,7 +20,8 @@ from push_recovery.robot.geometry import (
     unrotate,
 )
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
-from push_recovery.robot.state import Frame, ImuReading, JointState, RobotState
+from push_recovery.robot.readings import ImuReading
+from push_recovery.robot.state import Frame, JointState, RobotState
 
 ACCELERATION_NOISE = 0.05  # m/s per √s, at rest
 MOTION_NOISE = 0.003  # √s, times the acceleration: a rough ride integrates less well
@@ -33,7 +34,7 @@ LOADED = 0.2  # of the weight
 SWING_HEIGHT = 0.15  # of the feet's distance: a foot this far above the other carries nothing
 
 
-class Estimator:
+class LegOdometry:
     """Call `integrate` with each IMU reading, and `estimate` once a control period."""
 
     def __init__(self, robot: Robot) -> None:
@@ -100,9 +101,11 @@ class Estimator:
         lost, used = self._rejected_for > LOST_SECONDS, False
         if lost:
             self._covariance[:3, :3] += np.eye(3)
-        for velocity, spin in zip(contacts.velocity, contacts.angular_velocity, strict=True):
+        for velocity, angular_velocity in zip(
+            contacts.velocity, contacts.angular_velocity, strict=True
+        ):
             error = -velocity - self._velocity
-            variance = (FOOT_NOISE + ROLLING_NOISE * length(spin)) ** 2
+            variance = (FOOT_NOISE + ROLLING_NOISE * length(angular_velocity)) ** 2
             precision = np.linalg.inv(self._covariance[:3, :3] + variance * np.eye(3))
             if error @ precision @ error < SLIP_GATE or lost:
                 gain = self._covariance[:, :3] @ precision
@@ -110,9 +113,10 @@ class Estimator:
                 self._bias = self._bias + gain[3:] @ error
                 self._covariance = self._covariance - gain @ self._covariance[:3]
                 used = True
-        self._rejected_for = (
-            0.0 if used else self._rejected_for + seconds * bool(len(contacts.position))
-        )
+        if used:
+            self._rejected_for = 0.0
+        elif len(contacts.position):
+            self._rejected_for += seconds
 
     def _wrenches_from_efforts(
         self, efforts: Array, feet: Frame, contacts: Frame, seconds: float

@@ -10,27 +10,29 @@ from contextlib import ExitStack, contextmanager, suppress
 import numpy as np
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.results import Conditions, Ticket
+from push_recovery.evaluation.results import Conditions, TrialSpec
 from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import Recording, run_trial
 from push_recovery.nodes.gazebo_bridge import Bridge
-from push_recovery.nodes.runtime import node_command, ros_arguments, ros_context
-from push_recovery.policy.model_file import Model
+from push_recovery.nodes.launching import ros_arguments
+from push_recovery.nodes.runtime import ros_context
 from push_recovery.processes import child_process
-from push_recovery.simulation.interface import PHYSICS_RATE, Start, open_simulator
+from push_recovery.simulation.interface import PHYSICS_RATE, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
 
 ANSWER_SECONDS = 60
 REAL_TIME_FACTOR, REAL_TIME_ATTEMPTS = 0.98, 8
+QUIET = ["--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
 
 
-class Rig:
+class TrialRunner:
     """Runs trials through the nodes."""
 
     def __init__(
         self, conditions: Conditions, bridge: Bridge, nodes: dict[str, subprocess.Popen[bytes]]
     ) -> None:
-        """Take a running graph from `open_rig`."""
+        """Take a running graph from `open_runner`."""
         self._conditions, self._bridge, self._nodes = conditions, bridge, nodes
         self.plant = bridge.plant
 
@@ -50,15 +52,15 @@ class Rig:
             if process.poll() is not None:
                 raise UserError(f"{name} ended with status {process.returncode} during a trial")
         if waited > ANSWER_SECONDS:
-            raise UserError(f"policy_node has not answered for {ANSWER_SECONDS} s")
+            raise UserError(f"the controller has not answered for {ANSWER_SECONDS} s")
         if self.plant.timed_out:  # only in real time: wait for the node, and run the trial again
             self._too_slow = True
 
-    def run(self, ticket: Ticket, record: bool = False) -> Recording:
+    def run(self, spec: TrialSpec, record: bool = False) -> Recording:
         """Run a trial. In real time, run it again if the machine fell behind."""
         for _ in range(REAL_TIME_ATTEMPTS):
             self._too_slow = False
-            recording = run_trial(self, self._conditions, ticket, record)
+            recording = run_trial(self, self._conditions, spec, record)
             simulated = (self.plant.now - 2 * self.plant.world.sensor_steps) / PHYSICS_RATE
             in_time = simulated >= REAL_TIME_FACTOR * (time.monotonic() - self._started)
             if self._bridge.settings.lockstep or (in_time and not self._too_slow):
@@ -66,11 +68,12 @@ class Rig:
         raise UserError("this machine does not keep up with real time. Try --workers 1")
 
 
-@contextmanager
-def open_rig(conditions: Conditions) -> Iterator[Rig]:
-    """Start a graph that nothing else can hear: on loopback, in its own domain and namespace."""
+def isolate_graph() -> str:
+    """Keep this process and its children on loopback, in a ROS domain and a Gazebo of their own.
+
+    Returns a namespace that nothing else uses.
+    """
     in_use = os.environ.get("ROS_DOMAIN_ID")
-    name = f"trials_{secrets.token_hex(6)}"
     os.environ.update(
         ROS_DOMAIN_ID=secrets.choice([str(each) for each in range(1, 101) if str(each) != in_use]),
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
@@ -79,29 +82,34 @@ def open_rig(conditions: Conditions) -> Iterator[Rig]:
     )
     for shared in ("GZ_PARTITION", "GZ_DISCOVERY_MSG_PORT", "GZ_DISCOVERY_SRV_PORT", "GZ_RELAY"):
         os.environ.pop(shared, None)  # so that the engine chooses its own
-    scenario, model = scenario_named(conditions.scenario), Model(conditions.model)
+    return f"/trials_{secrets.token_hex(6)}"
+
+
+@contextmanager
+def open_runner(subject: Subject, conditions: Conditions) -> Iterator[TrialRunner]:
+    """Start the bridge and the subject's programs, in a graph that nothing else can hear."""
+    namespace, controller = isolate_graph(), subject.controller
+    scenario = scenario_named(conditions.scenario)
+    timing = {}
     if scenario.lockstep:
+        timing["max_age"] = 0.0
         # The nodes inherit this. Each then wakes once for a whole state, and not for each message.
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    quiet = ["--log-level", "fatal", "--disable-external-lib-logs", "--disable-rosout-logs"]
-    inputs = {"model": str(model.path)} | ({"max_age": 0.0} if scenario.lockstep else {})
-    nodes = {"policy_node": inputs}
+    commands = {"the controller": controller.command + ros_arguments(timing, namespace)}
     if scenario.sensors != "truth":
-        nodes["state_estimator"] = inputs | {
-            "contact": "auto" if scenario.sensors == "raw" else "efforts"
-        }
+        contact = {"contact": "auto" if scenario.sensors == "raw" else "efforts"}
+        arguments = ros_arguments(timing | contact, namespace)
+        commands["the estimator"] = controller.estimator_command + arguments
     with ExitStack() as stack:
         processes = {
-            node: stack.enter_context(
-                child_process(node_command(node, ros_arguments(parameters, f"/{name}") + quiet))
-            )
-            for node, parameters in nodes.items()
+            name: stack.enter_context(child_process(command + QUIET))
+            for name, command in commands.items()
         }
-        world = scenario.world(model.robot, model.info.state_rate)
-        plant = Plant(open_simulator(conditions.simulator, world), delay=scenario.delay)
+        world = World(subject.robot, PHYSICS_RATE // controller.state_rate, scenario.perturbation)
+        plant = Plant(open_simulator(conditions.simulator, world))
         parameters = {"lockstep": scenario.lockstep, "sensors": scenario.sensors}
-        stack.enter_context(ros_context(ros_arguments(parameters, f"/{name}") + quiet))
+        stack.enter_context(ros_context(ros_arguments(parameters, namespace) + QUIET))
         bridge = Bridge(plant)
         stack.callback(bridge.destroy_node)
-        yield Rig(conditions, bridge, processes)
+        yield TrialRunner(conditions, bridge, processes)

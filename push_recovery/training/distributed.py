@@ -1,36 +1,37 @@
-"""The processes that train together under `torchrun`. Without it, the team is this one alone."""
+"""Data-parallel training under `torchrun`. Without it, this process is the only rank."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from torch import Tensor, distributed
+import torch.distributed as dist
+from torch import Tensor
 
 
 @contextmanager
-def joined() -> Iterator[None]:
-    """Be part of the team that `torchrun` started, if it did."""
+def process_group() -> Iterator[None]:
+    """Join the process group that `torchrun` started, if it did."""
     if "WORLD_SIZE" not in os.environ:
         yield
         return
-    distributed.init_process_group("gloo")
+    dist.init_process_group("gloo")
     try:
         yield
         # Gloo's threads free the last tensors late, and abort the process if Python is then ending.
-        distributed.barrier()
+        dist.barrier()
     finally:
-        distributed.destroy_process_group()
+        dist.destroy_process_group()
 
 
 def rank() -> int:
     """Return this process's number. Number 0 writes the files."""
-    return distributed.get_rank() if distributed.is_initialized() else 0
+    return dist.get_rank() if dist.is_initialized() else 0
 
 
 def size() -> int:
     """Return the number of processes."""
-    return distributed.get_world_size() if distributed.is_initialized() else 1
+    return dist.get_world_size() if dist.is_initialized() else 1
 
 
 def cores() -> int:
@@ -43,5 +44,5 @@ def mean(values: Tensor) -> Tensor:
     if size() == 1:
         return values
     total = values.detach().to("cpu", copy=True)
-    distributed.all_reduce(total)
+    dist.all_reduce(total)
     return torch.div(total, size()).to(values.device)

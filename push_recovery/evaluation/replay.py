@@ -1,0 +1,34 @@
+"""Running recorded trials again, to see their motion."""
+
+from collections.abc import Sequence
+
+from push_recovery.errors import UserError
+from push_recovery.evaluation.results import Results, Trial
+from push_recovery.evaluation.subject import Subject
+from push_recovery.evaluation.trial import Recording
+from push_recovery.evaluation.workers import Workers
+from push_recovery.policy.model_file import Model
+from push_recovery.records import digest
+
+
+def replay(results: Results, trials: Sequence[Trial], model: Model) -> list[Recording]:
+    """Return these trials' motion. In lockstep, on the same release and engine, it is exact."""
+    subject = Subject.of(model)
+    if subject.controller.weights != results.weights or not _same_robot(results, model):
+        if not model.shipped:
+            raise UserError(f"{model.name} is not the model that these results were made with")
+        release = results.provenance.release or "0.2.0 or 0.1.0"
+        raise UserError(
+            f"the shipped '{model.name}' has been replaced since these results were made. Take "
+            f"models/{model.path.name} from release {release}, and give it to `replay --model`"
+        )
+    with Workers(subject, results.conditions) as pool:
+        recordings = {each.trial.key: each for each in pool.run(trials, record=True)}
+    return [recordings[trial.key] for trial in trials]
+
+
+def _same_robot(results: Results, model: Model) -> bool:
+    if recorded := results.provenance.robot_digest:
+        return recorded == digest(model.robot)
+    # Results without a digest are older than any model file that names its release.
+    return model.info.release is None

@@ -1,0 +1,55 @@
+"""Drawing how each training simulation differs from the nominal one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array, Mask
+from push_recovery.simulation.perturbation import Perturbation
+from push_recovery.training.settings import Randomisation
+
+KINDS = ("slippery", "payload", "weak", "slope", "delay")
+SEVERITY = (0.5, 1.25)  # cut at 1, so that a third have the full size
+ARMATURE_SCALE = (0.88, 1.12)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The first axis of each array is the simulation."""
+
+    perturbation: Perturbation
+    armature_scale: Array
+    """On the armature that keeps long steps stable, so that no policy learns to lean on it."""
+    harder: Mask
+    """Which simulations have one of `KINDS`, beside the small differences that all have."""
+    privileged: Array
+    """What the critic may know: the friction less 1, then the other kinds' severities."""
+
+
+def draw_perturbations(
+    robot: Robot, ranges: Randomisation, count: int, rng: np.random.Generator
+) -> Draw:
+    """Return `count` simulations' perturbations."""
+    links, joints = len(robot.links), len(robot.joints)
+    harder = rng.random(count) < ranges.hardship_share
+    odds = np.array([ranges.delay_odds if kind == "delay" else 1 for kind in KINDS])
+    chosen = np.eye(len(KINDS))[rng.choice(len(KINDS), count, p=odds / odds.sum())]
+    severity = chosen * harder[:, None] * np.minimum(rng.uniform(*SEVERITY, (count, 1)), 1.0)
+    slippery, payload, weak, slope, delay = severity.T
+
+    friction = rng.uniform(*ranges.friction, count)
+    friction = np.where(slippery > 0, 1 + slippery * (ranges.slippery - 1), friction)
+    shift = ranges.link_com * robot.com_height
+    perturbation = Perturbation(
+        friction=friction,
+        slope=slope * ranges.slope,
+        payload=payload * ranges.payload,
+        strength=1 + weak * (ranges.weak - 1),
+        delay=delay * ranges.delay,
+        link_mass=1 + rng.uniform(-1, 1, (count, links)) * ranges.link_mass,
+        link_com=rng.uniform(-shift, shift, (count, links, 3)),
+        stiffness=1 + rng.uniform(-1, 1, (count, joints)) * ranges.gains,
+    )
+    privileged = np.column_stack([friction - 1, payload, weak, slope, delay])
+    return Draw(perturbation, rng.uniform(*ARMATURE_SCALE, (count, 1)), harder, privileged)
