@@ -83,7 +83,8 @@ def build_parser() -> argparse.ArgumentParser:
     add = trial_command(
         "evaluate", "run the push protocol through the ROS nodes", "climb the rungs to a rating"
     )
-    add("--scenario", default="nominal", metavar="NAME")
+    add("--scenario", default="nominal", metavar="A,B=SIZE",
+        help="such as `hardware` or `torso,delay=0.04`")  # fmt: skip
     add("--height", type=within(float, 0, 10), metavar="M", help="of the scenario `drop`")
     add("--require", type=IMPULSE, metavar="N", help="exit with 3 unless the model holds N")
     add("--store", action="store_true", help="store the rating in the model file")

@@ -2,7 +2,7 @@
 
 from push_recovery.records import record
 
-PROTOCOL = 1
+PROTOCOL = 2
 """The version of the push protocol that this release runs."""
 
 

@@ -13,7 +13,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import shipped_folder
 from push_recovery.policy.observation import TERMS, observation_mirror, observe
 from push_recovery.robot.actuator import Servos
-from push_recovery.robot.description import Inertial
+from push_recovery.robot.collisions import colliding_pairs
 from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import (
     Pose,
@@ -21,6 +21,7 @@ from push_recovery.robot.geometry import (
     quaternion_from_rotation,
     rotation_from_quaternion,
 )
+from push_recovery.robot.links import Inertial
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.robot_file import load_robot
 from push_recovery.robot.state import JointState, RobotState, resting_links, standing_state
@@ -51,7 +52,7 @@ def test_valkyrie_keeps_to_the_protocol(robot):
     radius = {link.name: link.shapes[0].radius for link in robot.links if link.shapes}
     assert min(radius["leftHipPitchLink"], radius["rightHipPitchLink"]) >= 0.08
     assert min(radius[shin] for shin in robot.shins) >= 0.07
-    assert len(robot.colliding_pairs) == 9
+    assert len(colliding_pairs(robot)) == 9
     at_zero = resting_links(robot, robot.stance * 0)[robot.foot_indices].position
     assert np.ptp(standing_state(robot).soles.position[:, 1]) <= 1.2 * np.ptp(at_zero[:, 1])
     assert robot.drives["leftKneePitch"].stance <= 0.8
@@ -132,7 +133,7 @@ def test_servos_never_pass_the_torque_limit_or_drive_past_the_speed_limit(robot,
         0, [[[1.0]], [[10.0]]], (2, 2000, len(robot.joints))
     )
     torque = servo.torque(robot.command(error), 0 * error, speed)
-    assert (np.abs(torque) <= servo.max_torque).all()
+    assert (np.abs(torque) <= [each.max_torque for each in robot.actuators]).all()
     assert (torque * speed <= 0)[np.abs(speed) > servo.max_speed].all()
 
 

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!--
   Unitree G1 (g1_29dof_rev_1_0), reduced to primitive shapes by `push-recovery import`. Masses,
-  inertias, joint origins and limits are Unitree's figures (unitree_rl_gym, BSD-3-Clause). The soles
+  inertias, joint origins and limits are Unitree's figures (unitree_ros, BSD-3-Clause). The soles
   lie within Unitree's four contact spheres. Collision cylinders are simulated as capsules.
 -->
 <robot name="g1">
@@ -166,7 +166,7 @@
     <child link="left_ankle_pitch_link" />
     <origin xyz="-6.462861388e-19 -9.4445e-05 -0.30001" rpy="0 0 0" />
     <axis xyz="0 1 0" />
-    <limit lower="-0.87267" upper="0.5236" effort="50" velocity="37" />
+    <limit lower="-0.87267" upper="0.5236" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="left_ankle_roll_link">
@@ -194,7 +194,7 @@
     <child link="left_ankle_roll_link" />
     <origin xyz="-3.769296615e-20 0 -0.017558" rpy="0 0 0" />
     <axis xyz="1 0 -2.15405814e-18" />
-    <limit lower="-0.2618" upper="0.2618" effort="50" velocity="37" />
+    <limit lower="-0.2618" upper="0.2618" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="right_hip_pitch_link">
@@ -323,7 +323,7 @@
     <child link="right_ankle_pitch_link" />
     <origin xyz="-6.462861388e-19 9.4445e-05 -0.30001" rpy="0 0 0" />
     <axis xyz="0 1 0" />
-    <limit lower="-0.87267" upper="0.5236" effort="50" velocity="37" />
+    <limit lower="-0.87267" upper="0.5236" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="right_ankle_roll_link">
@@ -351,7 +351,7 @@
     <child link="right_ankle_roll_link" />
     <origin xyz="-3.769296615e-20 0 -0.017558" rpy="0 0 0" />
     <axis xyz="1 0 -2.15405814e-18" />
-    <limit lower="-0.2618" upper="0.2618" effort="50" velocity="37" />
+    <limit lower="-0.2618" upper="0.2618" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="waist_yaw_link">
@@ -381,7 +381,7 @@
     <child link="waist_roll_link" />
     <origin xyz="-0.0039635 0 0.044" rpy="0 0 0" />
     <axis xyz="1 0 0" />
-    <limit lower="-0.52" upper="0.52" effort="50" velocity="37" />
+    <limit lower="-0.52" upper="0.52" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="torso_link">
@@ -422,7 +422,7 @@
     <child link="torso_link" />
     <origin xyz="0 0 0" rpy="0 0 0" />
     <axis xyz="0 1 0" />
-    <limit lower="-0.52" upper="0.52" effort="50" velocity="37" />
+    <limit lower="-0.52" upper="0.52" effort="35" velocity="30" />
     <dynamics damping="0" friction="0" />
   </joint>
   <link name="torso_link_attachments">

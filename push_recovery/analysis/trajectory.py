@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from push_recovery.evaluation.scenarios import SCENARIOS
+from push_recovery.evaluation.scenarios import PUSH_SECONDS
 from push_recovery.evaluation.trial import Snapshot
 from push_recovery.outputs import write_atomically
 from push_recovery.robot.description import Robot
@@ -52,7 +52,7 @@ class Trajectory:
     @property
     def push_end(self) -> int:
         """The first row after the push."""
-        return int(self.seconds.searchsorted(SCENARIOS["nominal"].duration))
+        return int(self.seconds.searchsorted(PUSH_SECONDS))
 
     def until_stop(self, direction: Array) -> "Trajectory":
         """Return the part up to where the CoM, after its fastest along `direction`, first stops."""

@@ -7,6 +7,7 @@ from typing import Any
 from push_recovery.errors import RequirementError, UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import evaluate
+from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.evaluation.summary import survival_line, verdict
 from push_recovery.outputs import Kind, Output
 from push_recovery.policy.editing import store_rating
@@ -26,7 +27,8 @@ def run(
     page = Output(report, Kind.REPORT, others=[loaded.path, options["json"]]) if report else None
     if store:
         Output(loaded.path, Kind.MODEL)
-    partial = impulse or options["trials"] < rating.TRIALS or options["scenario"] == "drop"
+    dropped = not scenario_named(options["scenario"]).pushes
+    partial = impulse or options["trials"] < rating.TRIALS or dropped
     if partial and (store or require is not None):
         raise UserError(
             f"--require and --store need every rung, with at least {rating.TRIALS} trials: "

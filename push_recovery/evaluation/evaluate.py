@@ -9,7 +9,7 @@ from push_recovery.errors import UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.campaign import check_request, open_campaign
 from push_recovery.evaluation.results import SECTORS, Results
-from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.evaluation.scenarios import ScenarioRequest, scenario_named
 from push_recovery.evaluation.subject import Subject
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.outputs import Kind, Output
@@ -22,7 +22,7 @@ def evaluate(
     *,
     trials: int = rating.TRIALS,
     simulator: str = "gazebo",
-    scenario: str = "nominal",
+    scenario: ScenarioRequest = "nominal",
     seed: int | None = None,
     height: float | None = None,
     workers: int | None = None,
@@ -38,7 +38,7 @@ def evaluate(
         impulses: In N·s. Without any, the rungs are climbed to a rating.
         trials: In each sector, at each impulse.
         simulator: `gazebo` or `mujoco`.
-        scenario: One of the protocol's.
+        scenario: Any of the protocol's, as `"torso,delay=0.04"`, a list or a mapping to sizes.
         seed: By default it comes from the actor's weights.
         height: Of the scenario `drop`, in m.
         workers: Simulations at a time. By default there is one for each core.
@@ -52,7 +52,7 @@ def evaluate(
     subject = Subject.of(model)
     conditions = subject.conditions(simulator, scenario, seed, height)
     check_request(impulses, trials)
-    if not scenario_named(scenario).pushes:
+    if not scenario_named(conditions.scenario).pushes:
         if any(impulses):
             raise UserError("the scenario `drop` has no push, so it takes no impulse")
         impulses = [0.0]

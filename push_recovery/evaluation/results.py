@@ -54,6 +54,16 @@ class Trial(TrialSpec):
     """From the push until the robot came to rest, if it did."""
     peak_torque_ratio: float
     peak_speed_ratio: float
+    """Of the worst joint at any physics step, against its limit."""
+    fastest_joint: str | None = None
+    """This and the loads below are None in trials of protocol 1."""
+    at_torque_limit: tuple[str, ...] | None = None
+    at_speed_limit: tuple[str, ...] | None = None
+    """The joints that reached those limits."""
+    peak_foot_force: float | None = None
+    """The largest normal force on one foot, averaged over 20 ms, in weights."""
+    turn_deg: float | None = None
+    """The change of heading. Left is positive."""
     strategy: Strategy | None = None
     """Of a recovery, from `analyze`."""
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation.results import Conditions
-from push_recovery.evaluation.scenarios import DROP_HEIGHT, scenario_named
+from push_recovery.evaluation.scenarios import ScenarioRequest, scenario_named
 from push_recovery.formats import RELEASE
 from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.policy.editing import weights_digest
@@ -14,6 +14,7 @@ from push_recovery.policy.model_file import Model
 from push_recovery.provenance import PROTOCOL, Provenance
 from push_recovery.records import digest, parse
 from push_recovery.robot.description import Robot
+from push_recovery.robot.unwelding import unweld
 from push_recovery.simulation.interface import engine_version
 
 
@@ -58,15 +59,16 @@ class Subject:
     def conditions(
         self,
         simulator: str = "gazebo",
-        scenario: str = "nominal",
+        scenario: ScenarioRequest = "nominal",
         seed: int | None = None,
         height: float | None = None,
     ) -> Conditions:
         """Return the checked conditions of an evaluation. `height` is that of a drop, in m."""
-        if scenario_named(scenario).pushes:
-            if height is not None:
-                raise UserError("a height is only for the scenario `drop`")
-            height = 0.0
+        chosen = scenario_named(scenario)
+        if height is not None and (chosen.pushes or "drop=" in chosen.name):
+            raise UserError("a height is only for the scenario `drop`, when that has no size")
+        if chosen.perturbation.unwelded:
+            unweld(self.robot)  # so that its refusal comes before any worker starts
         weights = self.controller.weights
         provenance = Provenance(PROTOCOL, RELEASE, engine_version(simulator), digest(self.robot))
         fields = {
@@ -75,9 +77,9 @@ class Subject:
             "robot": self.robot.name,
             "mass_kg": round(self.robot.mass, 4),
             "simulator": simulator,
-            "scenario": scenario,
+            "scenario": chosen.name,
             "seed": int(weights[:8], 16) if seed is None else seed,
-            "height_m": DROP_HEIGHT if height is None else height,
+            "height_m": chosen.height if height is None else height,
             "provenance": provenance,
         }
         return parse(Conditions, fields, "cannot evaluate")

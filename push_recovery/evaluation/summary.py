@@ -50,7 +50,7 @@ def verdict(results: Results) -> str:
     elif results.analysis:
         text = "recovers in {} of {} trials".format(*rating.recovered(results.trials))
         return f"{text}, from {min(rungs):g} to {max(rungs):g} N·s"
-    elif results.scenario == "drop":
+    elif not any(rungs) and "drop" in results.scenario:
         text = "lands {} of {} drops".format(*rating.recovered(results.trials))
         text += f" from {results.height_m:g} m"
     else:

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from push_recovery.evaluation.judge import Judge
+from push_recovery.evaluation.loads import LoadMeter
 from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Trial, TrialSpec
 from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.robot.geometry import Array, Mask, length
@@ -60,7 +61,9 @@ def run_trial(
     rng = np.random.default_rng([conditions.seed, round(spec.impulse * 1000), *spec.key[1:]])
     angles = np.clip(rng.normal(robot.stance, START_ERROR), *robot.joint_range)
     wait = rng.uniform(*WAIT_SECONDS) if scenario.pushes else 0.0
-    directions = (spec.sector + rng.uniform(-0.5, 0.5, 5)) * SECTOR_DEGREES % 360
+    directions = (
+        (spec.sector + rng.uniform(-0.5, 0.5, max(5, scenario.pushes))) * SECTOR_DEGREES % 360
+    )
     # The ground's slope is fixed, so its direction is made random by turning the robot.
     any_yaw = rng.uniform(-np.pi, np.pi)
     yaw = any_yaw if scenario.perturbation.slope else 0.0
@@ -79,7 +82,9 @@ def run_trial(
                 Snapshot(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces())
             )
         loop.cycle()
+        loads.update()
 
+    loads = LoadMeter(plant)
     judge = Judge(plant.state, robot.com_height, plant.world.normal)
     while plant.now + period <= first_push:
         cycle()
@@ -95,7 +100,6 @@ def run_trial(
             outcome = _watch(cycle, plant, judge, step, scenario.duration)
 
     assert outcome
-    torque, speed = plant.simulator.drives.peak_ratios().max(axis=1).tolist()
     settled = judge.settle_seconds if outcome == "recovered" else None
     trial = Trial(
         *spec.key,
@@ -104,8 +108,7 @@ def run_trial(
         steps=judge.steps,
         travel_m=round(float(length((plant.state.com_position - origin)[:2])), 4),
         settle_s=None if settled is None else round(settled, 3),
-        peak_torque_ratio=round(torque, 4),
-        peak_speed_ratio=round(speed, 4),
+        **loads.fields(),
     )
     return Recording(trial, snapshots)
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from push_recovery.errors import UserError
 from push_recovery.importing.maker_file import MakerRobot
-from push_recovery.robot.description import Inertial, Joint, link_poses
 from push_recovery.robot.geometry import Array, Pose, length, vector, yaw_rotation
+from push_recovery.robot.links import Inertial, Joint, link_poses
 
 MIN_LEG_JOINTS = 4
 NEEDS = "push_recovery needs a biped that stands along z with all joints at zero"

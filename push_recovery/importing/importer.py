@@ -16,13 +16,15 @@ from push_recovery.importing.posture import arm_angles, joint_name, tuned
 from push_recovery.importing.shapes import fit_shapes, level_soles
 from push_recovery.outputs import Kind, Output
 from push_recovery.robot.checks import check_robot
-from push_recovery.robot.description import Drive, Inertial, Joint, Link, Robot
+from push_recovery.robot.description import Drive, Robot
 from push_recovery.robot.geometry import Shape, moved_shapes, vector
-from push_recovery.robot.robot_file import RobotFile, assemble
+from push_recovery.robot.links import Inertial, Joint, Link
+from push_recovery.robot.robot_file import Hold, RobotFile, assemble
 from push_recovery.robot.urdf import write_urdf
 
 LEAST_MASS = 1e-5  # of the robot's, for a link that moves
 LEAST_RADIUS = 0.003  # m, of gyration
+TOKEN = 1e-6  # as a gain, until the real ones are known
 
 
 def import_robot(
@@ -51,7 +53,7 @@ def import_robot(
     left, right = anatomy.legs
     joints = {link.joint.name: link.joint for link in links if link.joint}
     draft = {
-        name: Drive(float(np.clip(0, joints[name].lower, joints[name].upper)), 1, 1, 1)
+        name: Drive(float(np.clip(0, joints[name].lower, joints[name].upper)), TOKEN, TOKEN, 1)
         for name in map(joint_name, driven)
     }
     file = RobotFile(
@@ -61,15 +63,16 @@ def import_robot(
         feet=(left.foot.name, right.foot.name),
         shins=(left.knee.name, right.knee.name),
         drives=draft,
-        locked={name: round(angle, 3) for name, angle in arm_angles(anatomy).items()},
+        locked={name: Hold(round(angle, 3)) for name, angle in arm_angles(anatomy).items()},
         foot_sensors=bool(maker.foot_sensors & {joint_name(left.foot), *left.foot.parts}),
     )
-    robot = tuned(assemble(file, links, urdf), anatomy)
+    file = dataclasses.replace(file, drives=tuned(assemble(file, links, urdf), anatomy).drives)
+    robot = assemble(file, links, urdf)
     check_robot(robot, urdf)
     if robot.foot_boxes[0].size[1] > robot.foot_boxes[0].size[0]:
         notes.append("the soles came out wider than long. If that is wrong, give --sole")
     reduced.write(write_urdf(robot.name, links))
-    robot_file.write(_robot_yaml(dataclasses.replace(file, drives=robot.drives), robot))
+    robot_file.write(_robot_yaml(file, robot))
     return robot, notes
 
 
@@ -150,7 +153,7 @@ def _robot_yaml(file: RobotFile, robot: Robot) -> str:
         *drives,
         "",
         "# All other joints are locked: at these angles, or else as near to zero as they go.",
-        f"locked: {_flow(file.locked)}",
+        f"locked: {_flow({name: hold.angle for name, hold in file.locked.items()})}",
     ]
     return "\n".join(lines) + "\n"
 

@@ -14,8 +14,8 @@ import numpy as np
 
 from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE
-from push_recovery.robot.description import Link
 from push_recovery.robot.geometry import Array, Box, yaw_rotation
+from push_recovery.robot.links import Link
 from push_recovery.robot.urdf import (
     parse_links,
     read_origin,

@@ -10,14 +10,12 @@ from push_recovery.importing.anatomy import Anatomy, Body, Leg
 from push_recovery.robot.description import Drive, Robot
 from push_recovery.robot.geometry import Array
 from push_recovery.robot.mjcf import FIRST_LINK, build_mjcf, compile_mjcf
+from push_recovery.robot.stability import SAFE, mobilities, stable_scale
 from push_recovery.robot.symmetry import joint_mirror
 
 ARM_SPREAD = 0.27  # rad from the vertical, for arms that the maker's zero holds out sideways
 ARM_REACH = 1.1  # rad ahead. A bent elbow alone does not raise an arm this far.
 KNEE_BEND = 0.7  # rad
-SERVO_STEP = 0.001  # s
-STABLE = 1.8
-"""Damping applied as a torque diverges once an eigenvalue of step·M⁻¹·Kd passes 2."""
 DAMPING_TIME = 0.2  # kd / kp, in units of the pendulum's time √(h/g)
 SHORTEST_DAMPING_TIME = 0.02  # s: with less, a stiff joint rings
 
@@ -134,22 +132,10 @@ def _with_drives(robot: Robot, stance: Array, *rest: Array) -> Robot:
 
 def _stable(robot: Robot, kd: Array, scale: Array) -> Array:
     """Lower the damping of the joints in the least stable mode, in flight, until all are stable."""
-    model = compile_mjcf(build_mjcf(robot))
-    data, rng, mobilities = mujoco.MjData(model), np.random.default_rng(0), []
-    for _ in range(100):
-        data.qpos[7:] = np.clip(
-            robot.stance + scale * rng.uniform(-3, 3, len(kd)), *robot.joint_range
-        )
-        mujoco.mj_forward(model, data)
-        inverse = np.zeros((model.nv, model.nv))
-        mujoco.mj_solveM(model, data, inverse, np.eye(model.nv))
-        mobilities.append(SERVO_STEP * inverse[6:, 6:])
-    partner = joint_mirror(robot).source
-    kd = np.minimum(kd, STABLE / np.diagonal(mobilities, axis1=1, axis2=2).max(axis=0))
-    while True:
-        kd = np.minimum(kd, kd[partner])
-        gains, modes = np.linalg.eigh(np.sqrt(np.outer(kd, kd)) * mobilities)
-        worst = gains[:, -1].argmax()
-        if gains[worst, -1] < STABLE / 1.05:  # leaving room for the rounding to two figures
-            return kd
-        kd = kd * (1 - 0.1 * modes[worst, :, -1] ** 2)
+    offsets = scale * np.random.default_rng(0).uniform(-3, 3, (40, len(kd)))
+    mobility = mobilities(robot, np.clip(robot.stance + offsets, *robot.joint_range))
+    kd = np.minimum(kd, SAFE / np.diagonal(mobility, axis1=1, axis2=2).max(axis=0))
+    factors = stable_scale(mobility, kd / SHORTEST_DAMPING_TIME, kd, free=np.ones_like(kd))
+    assert factors is not None
+    kd = kd * factors
+    return np.minimum(kd, kd[joint_mirror(robot).source])

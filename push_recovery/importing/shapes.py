@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from push_recovery.errors import UserError
 from push_recovery.importing.anatomy import Anatomy, Body, Leg
-from push_recovery.robot.description import Inertial
 from push_recovery.robot.geometry import UP, Array, Box, Capsule, Pose, Shape, cross, length, vector
+from push_recovery.robot.links import Inertial
 
 DENSITY = 1000.0  # kg/m³. Robots' limbs, covers included, come out close to that of water.
 NOTABLE_MASS = 0.012  # of the robot's: a lighter link of the trunk or head gets no shape

@@ -8,11 +8,10 @@ from builtin_interfaces.msg import Time
 from rclpy.node import Node
 
 from push_recovery.nodes import messages
-from push_recovery.robot.description import Robot
+from push_recovery.robot.description import SOLE_FRAMES, Robot
 from push_recovery.robot.geometry import Array
 from push_recovery.robot.state import Frame, RobotState
 
-SOLE_FRAMES = ("l_sole", "r_sole")  # REP 120
 ODOMETRY = (messages.PELVIS, messages.TORSO, *messages.SOLES, messages.COM)
 
 

@@ -4,12 +4,40 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from pydantic import NonNegativeFloat
+from pydantic import NonNegativeFloat, PositiveFloat
 
 from push_recovery.records import record
 from push_recovery.robot.geometry import Array
 
+SERVO_RATE = 1000
+"""How often simulated servos compute their torque, in Hz."""
 LAW = "torque = clip(clip(kp*(target - q), +-kd*max_speed) - kd*dq, +-max_torque)"
+PLAIN_LAW = "torque = kp*(target - q) - kd*dq, within max_torque and the torque-speed curve"
+STEEP = 1e15  # N·m·s/rad: the slope of a curve that ends in a cliff
+
+
+@record
+class Curve:
+    """A motor drives with its full torque up to the knee speed, and with none at no load."""
+
+    torque: PositiveFloat
+    """N·m, in the direction of motion."""
+    knee_speed: NonNegativeFloat
+    """rad/s."""
+    no_load_speed: PositiveFloat
+    """rad/s."""
+    braking_torque: PositiveFloat | None = None
+    """N·m, against the motion and at any speed. By default it is `torque`."""
+
+    def __post_init__(self) -> None:
+        """Check that the curve falls."""
+        if self.knee_speed >= self.no_load_speed:
+            raise ValueError("knee_speed must be below no_load_speed")
+
+    @property
+    def slope(self) -> float:
+        """The torque lost for each rad/s beyond the knee."""
+        return self.torque / (self.no_load_speed - self.knee_speed)
 
 
 @record
@@ -24,6 +52,21 @@ class Actuator:
     """Viscous friction, in N·m·s/rad."""
     friction: NonNegativeFloat = 0.0
     """Dry friction, in N·m."""
+    armature: NonNegativeFloat = 0.0
+    """The rotor's inertia at the joint, in kg·m²."""
+    curve: Curve | None = None
+
+    @property
+    def driving_torque(self) -> float:
+        """The most that it gives at rest, in N·m."""
+        return min(self.max_torque, self.curve.torque) if self.curve else self.max_torque
+
+    @property
+    def braking_torque(self) -> float:
+        """The most that it gives against the motion, in N·m."""
+        if not self.curve:
+            return self.max_torque
+        return min(self.max_torque, self.curve.braking_torque or self.curve.torque)
 
 
 @dataclass(frozen=True)
@@ -45,27 +88,38 @@ class JointCommand:
 
 
 class Servos:
-    """PD control of several joints, within their actuators' limits."""
+    """PD control of several joints, within their actuators' limits.
+
+    An actuator with a curve runs plain PD, as its real drive does. Without one, the proportional
+    torque is capped so that damping cancels it at the speed limit.
+    """
 
     def __init__(self, actuators: Sequence[Actuator], plain: bool = False) -> None:
-        """With `plain`, act as commercial drives do: full torque right up to the speed limit."""
-        self.max_torque = np.array([each.max_torque for each in actuators])
+        """With `plain`, all run plain PD, and those without a curve cut out at the speed limit."""
         self.max_speed = np.array([each.max_speed for each in actuators])
-        self._plain = plain
-
-    def max_proportional(self, kd: Array) -> Array:
-        """Return the cap on the proportional torque, which damping cancels at the speed limit."""
-        return kd * self.max_speed
+        self._driving = np.array([each.driving_torque for each in actuators])
+        self._braking = np.array([each.braking_torque for each in actuators])
+        self._slope = np.array([each.curve.slope if each.curve else STEEP for each in actuators])
+        plain_pd = np.array([plain or bool(each.curve) for each in actuators])
+        ends = [each.curve.no_load_speed if each.curve else each.max_speed for each in actuators]
+        self._no_load_speed = np.where(plain_pd, ends, np.inf)
+        self._capped_speed = np.where(plain_pd, STEEP, self.max_speed)
+        self._any_plain, self._all_plain = plain_pd.any(), plain_pd.all()
 
     def torque(self, command: JointCommand, position: Array, velocity: Array) -> Array:
-        """Return the torques, in N·m. None drives a joint past its speed limit."""
+        """Return the torques, in N·m."""
         proportional = command.kp * (command.position - position)
-        if self._plain:
-            torque = proportional - command.kd * velocity
-            torque[(np.abs(velocity) > self.max_speed) & (torque * velocity > 0)] = 0.0
-        else:
-            torque = _clip(proportional, self.max_proportional(command.kd)) - command.kd * velocity
-        return _clip(torque, self.max_torque)
+        if not self._all_plain:
+            proportional = _clip(proportional, command.kd * self._capped_speed)
+        torque = proportional - command.kd * velocity
+        return _clip(torque, self.limit(torque, velocity))
+
+    def limit(self, torque: Array, velocity: Array) -> Array:
+        """Return the most that each joint can give in the direction of `torque`, at this speed."""
+        if not self._any_plain:
+            return self._driving
+        left = np.maximum(self._slope * (self._no_load_speed - np.abs(velocity)), 0.0)
+        return np.where(torque * velocity < 0, self._braking, np.minimum(left, self._driving))
 
 
 def _clip(values: Array, limit: Array) -> Array:

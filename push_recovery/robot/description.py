@@ -1,13 +1,10 @@
 """The one description of a robot, from which every simulator's model is generated."""
 
-import dataclasses
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from pydantic import NonNegativeFloat, PositiveFloat
-from transforms3d.axangles import axangle2mat
+from pydantic import PositiveFloat
 
 from push_recovery.records import record
 from push_recovery.robot.actuator import Actuator, JointCommand
@@ -17,77 +14,13 @@ from push_recovery.robot.geometry import (
     Array,
     Box,
     Pose,
-    Shape,
-    Vector,
-    moved_shapes,
     rotate,
     vector,
 )
+from push_recovery.robot.links import Joint, Link, link_poses
 
 SIDES = ("left", "right")
-
-
-@record
-class Inertial:
-    """Mass properties in a link's frame."""
-
-    mass: NonNegativeFloat = 0.0
-    com: Vector = (0.0, 0.0, 0.0)
-    inertia: tuple[Vector, Vector, Vector] = ((0.0, 0.0, 0.0),) * 3
-    """About the centre of mass, in kg·m²."""
-
-    def moved(self, pose: Pose) -> "Inertial":
-        """Return the same body as seen from the parent of `pose`."""
-        inertia = pose.rotation @ self.inertia @ pose.rotation.T
-        return Inertial(self.mass, vector(pose.apply(self.com)), inertia.tolist())
-
-    def __add__(self, other: "Inertial") -> "Inertial":
-        """Return the two bodies as one, by the parallel-axis theorem."""
-        if other.mass == 0:
-            return self
-        mass = self.mass + other.mass
-        apart = np.subtract(other.com, self.com)
-        spread = (
-            self.mass * other.mass / mass * (apart @ apart * np.eye(3) - np.outer(apart, apart))
-        )
-        inertia = np.add(self.inertia, other.inertia) + spread
-        return Inertial(mass, vector(self.com + apart * other.mass / mass), inertia.tolist())
-
-
-@record
-class Joint:
-    """A hinge between a link and its parent. Without a range it is fixed."""
-
-    name: str
-    parent: str
-    origin: Pose = Pose()
-    axis: Vector = (1.0, 0.0, 0.0)
-    """Unit vector in the link's frame."""
-    lower: float = 0.0
-    upper: float = 0.0
-    actuator: Actuator = Actuator()
-
-    @property
-    def fixed(self) -> bool:
-        """Whether the joint cannot move."""
-        return self.lower == self.upper
-
-    def pose_at(self, angle: float) -> Pose:
-        """Return the link's pose in its parent."""
-        return self.origin @ Pose.of(np.zeros(3), axangle2mat(self.axis, angle))
-
-
-@record
-class Link:
-    """A rigid body, with the joint that holds it. Only the root has none."""
-
-    name: str
-    inertial: Inertial = Inertial()
-    shapes: tuple[Shape, ...] = ()
-    """Both what collides and what is drawn."""
-    joint: Joint | None = None
-    push_point: Vector = (0.0, 0.0, 0.0)
-    """Where pushes land: the centre of mass of the maker's link, before others were merged in."""
+SOLE_FRAMES = ("l_sole", "r_sole")  # REP 120
 
 
 @record
@@ -111,6 +44,9 @@ class Lock:
     angle: float
     lower: float
     upper: float
+    kp: PositiveFloat | None = None
+    kd: PositiveFloat | None = None
+    """The gains that hold it. Without them, it is welded in every simulation."""
 
     def __post_init__(self) -> None:
         """Check that the joint can get there."""
@@ -118,39 +54,23 @@ class Lock:
             raise ValueError(f"the angle {self.angle} is outside [{self.lower}, {self.upper}]")
 
 
-def link_poses(links: Sequence[Link], angles: Mapping[str, float]) -> dict[str, Pose]:
-    """Return each link's pose in the root's frame. Joints not in `angles` are at zero."""
-    poses: dict[str, Pose] = {}
-    for link in links:
-        if joint := link.joint:
-            poses[link.name] = poses[joint.parent] @ joint.pose_at(angles.get(joint.name, 0.0))
-        else:
-            poses[link.name] = Pose()
-    return poses
+@record
+class Mount:
+    """Where a sensor sits."""
+
+    link: str
+    """A moving link."""
+    pose: Pose = Pose()
+    frame: str = ""
+    """The `frame_id` of its messages."""
 
 
-def merge_links(links: Sequence[Link], locked: Mapping[str, float]) -> tuple[Link, ...]:
-    """Merge the links on fixed joints, and on joints locked at an angle, into their parents."""
-    kept: dict[str, Link] = {}
-    placed: dict[str, tuple[str, Pose]] = {}  # each link's host, and its pose there
-    for link in links:
-        placed[link.name] = link.name, Pose()
-        if not (joint := link.joint):
-            kept[link.name] = link
-            continue
-        host, parent_pose = placed[joint.parent]
-        if joint.fixed or joint.name in locked:
-            pose = parent_pose @ joint.pose_at(locked.get(joint.name, joint.lower))
-            placed[link.name] = host, pose
-            kept[host] = dataclasses.replace(
-                kept[host],
-                inertial=kept[host].inertial + link.inertial.moved(pose),
-                shapes=kept[host].shapes + moved_shapes(link.shapes, pose),
-            )
-        else:
-            joint = dataclasses.replace(joint, parent=host, origin=parent_pose @ joint.origin)
-            kept[link.name] = dataclasses.replace(link, joint=joint)
-    return tuple(kept.values())
+@record
+class Unwelded:
+    """The links of a robot whose locked joints move too, and the one that is then its torso."""
+
+    links: tuple[Link, ...]
+    torso: str
 
 
 @record
@@ -169,13 +89,19 @@ class Robot:
     shins: tuple[str, str]
     foot_sensors: bool
     """Whether the real robot measures the wrench on its feet."""
+    imu: Mount | None = None
+    foot_mounts: tuple[Mount, Mount] | None = None
+    """Of those sensors. `imu_mount` and `wrench_mounts` fill in the defaults."""
+    unwelded: Unwelded | None = None
 
     def __post_init__(self) -> None:
         """Check that the parts fit together."""
         names = [link.name for link in self.links]
-        for part in (self.torso, *self.feet, *self.shins):
+        for part in (self.torso, *self.feet, *self.shins, self.imu_mount.link):
             if part not in names:
                 raise ValueError(f"'{part}' is not a moving link. Those are: {', '.join(names)}")
+        if self.foot_mounts and tuple(mount.link for mount in self.foot_mounts) != self.feet:
+            raise ValueError("the foot sensors' frames must be fixed to the feet, the left first")
         if len(self.joints) != len(names) - 1 or set(self.drives) != set(self.joint_names):
             raise ValueError("each link but the pelvis needs one joint, and each joint one drive")
         for index, (link, joint) in enumerate(zip(self.links[1:], self.joints, strict=True), 1):
@@ -188,8 +114,7 @@ class Robot:
             if not (joint.actuator.max_torque and joint.actuator.max_speed):
                 raise ValueError(f"joint '{joint.name}' needs an effort and a velocity limit")
         for link in self.links:
-            least, middle, most = np.linalg.eigvalsh(link.inertial.inertia)
-            if link.inertial.mass < 1e-6 or least < 1e-12 or least + middle < most:
+            if not link.inertial.physical:
                 raise ValueError(f"link '{link.name}' moves, so it needs a real mass and inertia")
             if link.name in self.feet and [shape.kind for shape in link.shapes] != ["box"]:
                 raise ValueError(f"foot '{link.name}' needs exactly one collision shape, a box")
@@ -255,10 +180,10 @@ class Robot:
         return JointCommand(self.joint_names, targets, self.kp, self.kd)
 
     def named_command(self, names: Sequence[str], targets: Array) -> JointCommand:
-        """Return the same for any joints. Those that are not driven get the softest gains."""
-        softest = self.kp.min(), self.kd.min()
-        drives = (self.drives.get(name) for name in names)
-        gains = [(drive.kp, drive.kd) if drive else softest for drive in drives]
+        """Return the same for any joints. Those without gains get the softest driven ones."""
+        joints = [self.drives.get(name) or self.locked.get(name) for name in names]
+        kp, kd = self.kp.min(), self.kd.min()
+        gains = [(each.kp or kp, each.kd or kd) if each else (kp, kd) for each in joints]
         return JointCommand(names, targets, *np.reshape(gains, (-1, 2)).T)
 
     @cached_property
@@ -327,20 +252,24 @@ class Robot:
         """√(g·h), in m/s: the unit in which speeds suit a robot of any size."""
         return float(np.sqrt(GRAVITY * self.com_height))
 
+    @property
+    def imu_mount(self) -> Mount:
+        """Where the IMU sits: by default at the pelvis's origin."""
+        return self.imu or Mount(self.pelvis, frame=self.pelvis)
+
+    @cached_property
+    def wrench_mounts(self) -> tuple[Mount, Mount]:
+        """The frames in which the foot wrenches are reported: by default the soles'."""
+        poses = (Pose(vector(offset)) for offset in self.sole_offsets)
+        left, right = map(Mount, self.feet, poses, SOLE_FRAMES)
+        return self.foot_mounts or (left, right)
+
+    @property
+    def has_motor_figures(self) -> bool:
+        """Whether any actuator has a rotor inertia or a torque-speed curve."""
+        return any(each.armature or each.curve for each in self.actuators)
+
     def chain(self, link: str) -> list[str]:
         """Return the links from the pelvis, which is left out, down to `link`."""
         joint = self.links[self.link_index[link]].joint
         return [*self.chain(joint.parent), link] if joint else []
-
-    @cached_property
-    def colliding_pairs(self) -> list[tuple[str, str]]:
-        """The links that collide with each other: leg with leg, and driven arms with the trunk."""
-        left, right = map(self.chain, self.feet)
-        trunk = [self.pelvis, *self.chain(self.torso)]
-        arms = [link.name for link in self.links if link.name not in left + right + trunk]
-        solid = {link.name: link.joint for link in self.links if link.shapes}
-        return [
-            (first, second)
-            for first, second in (*itertools.product(left, right), *itertools.product(trunk, arms))
-            if first in solid and (joint := solid.get(second)) and joint.parent != first
-        ]

@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element, tostring
 import mujoco
 import numpy as np
 
-from push_recovery.robot.actuator import Servos
-from push_recovery.robot.description import Link, Robot
+from push_recovery.robot.collisions import colliding_pairs
+from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, Array, Box, Pose, cross
+from push_recovery.robot.links import Link
 from push_recovery.robot.state import Frame
 from push_recovery.xml_tools import add_element, format_numbers
 
@@ -30,10 +31,11 @@ def build_mjcf(
     option = add_element(root, "option", timestep=timestep, gravity=(0, 0, -GRAVITY))
     add_element(option, "flag", eulerdamp="disable", island="disable")
     default = add_element(root, "default")
-    # Contacts and range stops are as hard as the time step allows, to be like DART's.
+    # Contacts, range stops and dry friction are as hard as the time step allows, to be like DART's.
     stiff = (max(2 * timestep, 0.004), 1)
     add_element(default, "geom", contype=0, conaffinity=0)
-    add_element(default, "joint", solreflimit=stiff, solimplimit=(0.95, 0.99, 0.001))
+    stops = {"solreflimit": stiff, "solimplimit": (0.95, 0.99, 0.001)}
+    add_element(default, "joint", solreffriction=stiff, solimpfriction=(0.99, 0.99, 0.001), **stops)
     sliding = (friction, friction, 0, 0, 0)
     add_element(default, "pair", solref=stiff, solimp=(0.95, 0.99, 0.001), friction=sliding)
 
@@ -51,7 +53,7 @@ def build_mjcf(
 
     grounded = robot.feet if feet_only else robot.link_index
     pairs = [("ground", geom) for link in grounded for geom in geoms(link)]
-    for first, second in robot.colliding_pairs:
+    for first, second in colliding_pairs(robot):
         pairs += itertools.product(geoms(first), geoms(second))
     contact = add_element(root, "contact")
     for first, second in pairs:
@@ -68,9 +70,14 @@ def build_mjcf(
 def _add_link(parent: Element, link: Link, index: int) -> Element:
     if joint := link.joint:
         body = add_element(parent, "body", pos=joint.origin.xyz, euler=joint.origin.rpy)
-        losses = {"damping": joint.actuator.damping, "frictionloss": joint.actuator.friction}
+        actuator = joint.actuator
+        motor = {
+            "armature": actuator.armature,
+            "damping": actuator.damping,
+            "frictionloss": actuator.friction,
+        }
         limits = (joint.lower, joint.upper)
-        add_element(body, "joint", name=str(index), axis=joint.axis, range=limits, **losses)
+        add_element(body, "joint", name=str(index), axis=joint.axis, range=limits, **motor)
     else:
         body = add_element(parent, "body")
         add_element(body, "freejoint")
@@ -87,20 +94,33 @@ def _add_link(parent: Element, link: Link, index: int) -> Element:
     return body
 
 
-def add_servos(root: Element, robot: Robot) -> None:
+def add_servos(root: Element, robot: Robot, timestep: float) -> None:
     """Build the law of `Servos` from MuJoCo's actuators, so that it runs inside the engine.
 
-    The first actuators take the joints' targets. The others damp, and need no control.
+    Each joint gets two. The second is a damper of slope s. The first takes the target, gives the
+    PD torque plus s·dq, and is clipped at s times the speed at which the drive has no torque left.
+    Their sum is PD within a line that falls to zero at that speed. Unlike `Servos`, it brakes with
+    no more torque than it drives with, and always brakes beyond that speed.
     """
-    servos, actuators = Servos(robot.actuators), add_element(root, "actuator")
-    caps = servos.max_proportional(robot.kd)
-    for index, (kp, cap) in enumerate(zip(robot.kp, caps, strict=True), 1):
-        add_element(actuators, "position", joint=str(index), kp=kp, forcerange=(-cap, cap))
-    for index, kd in enumerate(robot.kd, 1):
-        add_element(actuators, "velocity", joint=str(index), kv=kd)
-    for joint in root.iterfind("worldbody//joint"):
-        limit = servos.max_torque[int(joint.attrib["name"]) - 1]
-        joint.set("actuatorfrcrange", format_numbers((-limit, limit)))
+    joints = {each.get("name"): each for each in root.iterfind("worldbody//joint")}
+    actuators, slopes = add_element(root, "actuator"), {}
+    for index, (actuator, kp, kd) in enumerate(
+        zip(robot.actuators, robot.kp, robot.kd, strict=True), 1
+    ):
+        name, gain, slope, speed = str(index), kp, kd, actuator.max_speed
+        if curve := actuator.curve:
+            slope, speed = curve.slope, curve.no_load_speed
+            kd += kp * timestep / 2  # the spring acts at mid-step, or long steps would hurry it
+            gain += 1e-8 * max(kp, 1)  # at exactly kp, MuJoCo takes s − kd for a damping ratio
+        law = {"gainprm": gain, "biasprm": (0, -kp, slope - kd), "biastype": "affine"}
+        add_element(
+            actuators, "general", joint=name, forcerange=(-slope * speed, slope * speed), **law
+        )
+        limit = actuator.driving_torque
+        joints[name].set("actuatorfrcrange", format_numbers((-limit, limit)))
+        slopes[name] = slope
+    for name, slope in slopes.items():
+        add_element(actuators, "velocity", joint=name, kv=slope)
 
 
 def compile_mjcf(root: Element) -> mujoco.MjModel:

@@ -1,18 +1,23 @@
 """The robot file: the few decisions that turn a URDF into a robot that can be trained."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import PositiveFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
 from push_recovery.errors import UserError
 from push_recovery.files import locate, read_yaml
 from push_recovery.formats import migrate
 from push_recovery.records import parse, record
+from push_recovery.robot.actuator import Curve
 from push_recovery.robot.checks import check_robot
-from push_recovery.robot.description import Drive, Link, Robot, merge_links
+from push_recovery.robot.description import Drive, Mount, Robot, Unwelded
 from push_recovery.robot.geometry import Box, Pose, Vector, vector
+from push_recovery.robot.links import Link, carriers, merge_links
+from push_recovery.robot.unwelding import holdable, with_holds
 from push_recovery.robot.urdf import parse_links
 from push_recovery.xml_tools import read_xml
 
@@ -32,6 +37,44 @@ class Sole:
 
 
 @record
+class Motor:
+    """A type of motor. The fields are those of `Actuator`, and what is left out is the URDF's."""
+
+    joints: Annotated[tuple[str, ...], Field(min_length=1)]
+    """Names, in which `*` stands for any text."""
+    max_torque: PositiveFloat | None = None
+    max_speed: PositiveFloat | None = None
+    damping: NonNegativeFloat | None = None
+    friction: NonNegativeFloat | None = None
+    armature: NonNegativeFloat | None = None
+    curve: Curve | None = None
+
+
+@record
+class Hold:
+    """A locked joint's angle in rad, and the gains that hold it. A bare number is the angle."""
+
+    angle: float
+    kp: PositiveFloat | None = None
+    kd: PositiveFloat | None = None
+
+
+@record
+class Sensor:
+    """Where a sensor sits: a pose in the frame of any link of the URDF."""
+
+    link: str
+    xyz: Vector = (0.0, 0.0, 0.0)
+    rpy: Vector = (0.0, 0.0, 0.0)
+    frame: str = ""
+    """The `frame_id` of its messages, if that is not the link's name."""
+
+
+def _as_hold(value: object) -> object:
+    return value if isinstance(value, dict | Hold) else {"angle": value}
+
+
+@record
 class RobotFile:
     """The keys of a robot's YAML file."""
 
@@ -42,15 +85,21 @@ class RobotFile:
     feet: tuple[str, str]
     shins: tuple[str, str]
     drives: dict[str, Drive]
-    locked: dict[str, float] = field(default_factory=dict)
-    """Angles of the joints that are not driven. Those not listed lock nearest to zero."""
+    locked: dict[str, Annotated[Hold, BeforeValidator(_as_hold)]] = field(default_factory=dict)
+    """The joints that are not driven. Those not listed lock nearest to zero."""
+    actuators: dict[Annotated[str, BeforeValidator(str)], Motor] = field(default_factory=dict)
+    """By a name of your choice for each type."""
+    imu: Sensor | None = None
+    """By default it is at the pelvis's origin, in its axes."""
     foot_sensors: bool = False
+    foot_sensor_frames: tuple[Sensor, Sensor] | None = None
+    """By default the wrenches are in the soles' frames."""
     sole: Sole | None = None
     """Takes the place of the feet's shapes in the URDF."""
 
 
 def load_robot(name: str | Path) -> Robot:
-    """Read a robot file, given its path or the name of a shipped robot."""
+    """Read and check a robot file, given its path or the name of a shipped robot."""
     path = locate(name, "urdf", ".yaml")
     file = parse(RobotFile, migrate("robot", read_yaml(path), path), path)
     urdf = path.parent / file.urdf
@@ -60,40 +109,90 @@ def load_robot(name: str | Path) -> Robot:
 
 
 def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
-    """Lock and merge a URDF's links as a robot file says. Errors name `path`."""
+    """Equip, lock and merge a URDF's links as a robot file says. Errors name `path`."""
+    links = _with_motors(links, file.actuators, path)
+    locks = _locks(file, links, path)
+    angles = {name: lock["angle"] for name, lock in locks.items()}
+    merged, torso = _merged(file, links, angles)
+    fields = {
+        key: getattr(file, key) for key in ("name", "feet", "shins", "drives", "foot_sensors")
+    }
+    fields |= {"links": merged, "torso": torso, "locked": locks}
+    if file.imu:
+        fields["imu"] = _mount(file.imu, links, angles, path)
+    if file.foot_sensor_frames:
+        sensors = file.foot_sensor_frames
+        fields["foot_mounts"] = [_mount(sensor, links, angles, path) for sensor in sensors]
+    robot = parse(Robot, fields, path)
+
+    held = holdable(robot, merge_links(links, {}))
+    welded = {name: angle for name, angle in angles.items() if name not in held}
+    gains = {name: (hold.kp, hold.kd) for name, hold in file.locked.items() if hold.kp or hold.kd}
+    if unheld := gains.keys() & welded.keys():
+        raise UserError(f"{path}: '{min(unheld)}' needs a mass and a motor's limits to take gains")
+    return with_holds(robot, Unwelded(*_merged(file, links, welded)), gains) if locks else robot
+
+
+def _with_motors(links: Sequence[Link], motors: Mapping[str, Motor], path: Path) -> list[Link]:
+    names = [link.joint.name for link in links if link.joint and not link.joint.fixed]
+    types: dict[str, str] = {}
+    for kind, motor in motors.items():
+        for pattern in motor.joints:
+            matches = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
+            if not matches:
+                raise UserError(f"{path}: no joint '{pattern}'. Valid joints: {', '.join(names)}")
+            for name in matches:
+                if types.setdefault(name, kind) != kind:
+                    raise UserError(f"{path}: '{name}' has both motors {types[name]} and {kind}")
+
+    def equipped(link: Link) -> Link:
+        if not link.joint or link.joint.name not in types:
+            return link
+        figures = vars(motors[types[link.joint.name]]).items()
+        given = {key: value for key, value in figures if key != "joints" and value is not None}
+        actuator = replace(link.joint.actuator, **given)
+        return replace(link, joint=replace(link.joint, actuator=actuator))
+
+    return [equipped(link) for link in links]
+
+
+def _locks(file: RobotFile, links: Sequence[Link], path: Path) -> dict[str, dict[str, Any]]:
+    """Return the fields of a `Lock` for each joint that is not driven."""
     hinges = {each.joint.name: each.joint for each in links if each.joint and not each.joint.fixed}
-    for joint_name in (*file.drives, *file.locked):
-        if joint_name not in hinges:
-            raise UserError(f"{path}: no joint '{joint_name}'. Valid joints: {', '.join(hinges)}")
-        if joint_name in file.drives and joint_name in file.locked:
-            raise UserError(f"{path}: '{joint_name}' is both driven and locked")
-    angles, locks = {}, {}
-    for joint in (joint for joint in hinges.values() if joint.name not in file.drives):
-        angles[joint.name] = file.locked.get(joint.name, min(max(0.0, joint.lower), joint.upper))
-        locks[joint.name] = {
-            "angle": angles[joint.name],
-            "lower": joint.lower,
-            "upper": joint.upper,
-        }
-    merged = {link.name: link for link in merge_links(links, angles)}
+    for name in (*file.drives, *file.locked):
+        if name not in hinges:
+            raise UserError(f"{path}: no joint '{name}'. Valid joints: {', '.join(hinges)}")
+        if name in file.drives and name in file.locked:
+            raise UserError(f"{path}: '{name}' is both driven and locked")
+    locks = {}
+    for name, joint in hinges.items():
+        if name not in file.drives:
+            hold = file.locked.get(name) or Hold(min(max(0.0, joint.lower), joint.upper))
+            locks[name] = {"angle": hold.angle, "lower": joint.lower, "upper": joint.upper}
+    return locks
+
+
+def _merged(
+    file: RobotFile, links: Sequence[Link], welded: Mapping[str, float]
+) -> tuple[tuple[Link, ...], str]:
+    """Return the links that move with these joints welded, and the one that carries the torso."""
+    merged = {link.name: link for link in merge_links(links, welded)}
     for side, foot in enumerate(file.feet):
         if file.sole and foot in merged:
             merged[foot] = replace(merged[foot], shapes=(file.sole.box(side),))
-    torso, point = _carrier(file.torso, links, angles)
+    torso, pose = carriers(links, welded).get(file.torso, (file.torso, Pose()))
     if torso not in (file.torso, links[0].name):
-        merged[torso] = replace(merged[torso], push_point=point)
-    parts = {key: value for key, value in vars(file).items() if key not in ("urdf", "sole")}
-    return parse(
-        Robot, parts | {"links": [*merged.values()], "locked": locks, "torso": torso}, path
+        point = next(link.push_point for link in links if link.name == file.torso)
+        merged[torso] = replace(merged[torso], push_point=vector(pose.apply(point)))
+    return tuple(merged.values()), torso
+
+
+def _mount(sensor: Sensor, links: Sequence[Link], welded: Mapping[str, float], path: Path) -> Mount:
+    placed = carriers(links, welded)
+    if sensor.link not in placed:
+        raise UserError(f"{path}: no link '{sensor.link}'. Valid links: {', '.join(placed)}")
+    carrier, pose = placed[sensor.link]
+    own = Pose(sensor.xyz, sensor.rpy)
+    return Mount(
+        carrier, own if carrier == sensor.link else pose @ own, sensor.frame or sensor.link
     )
-
-
-def _carrier(name: str, links: Sequence[Link], locked: dict[str, float]) -> tuple[str, Vector]:
-    """Return the moving link that a link is merged into, and where pushes on it land there."""
-    by_name = {link.name: link for link in links}
-    link = by_name.get(name, Link(name))
-    point = link.push_point
-    while (joint := link.joint) and (joint.fixed or joint.name in locked):
-        point = vector(joint.pose_at(locked.get(joint.name, joint.lower)).apply(point))
-        link = by_name[joint.parent]
-    return link.name, point

@@ -10,6 +10,7 @@ from push_recovery.robot.geometry import (
     GRAVITY,
     UP,
     Array,
+    Pose,
     cross,
     heading,
     rotate,
@@ -42,6 +43,13 @@ class Frame:
         velocity = self.velocity + cross(self.angular_velocity, arm)
         return Frame(self.position + arm, self.rotation, velocity, self.angular_velocity)
 
+    def attached(self, pose: Pose) -> "Frame":
+        """Return the frame that rides on this one at `pose`."""
+        moved = self.shifted(np.array(pose.xyz))
+        return Frame(
+            moved.position, self.rotation @ pose.rotation, moved.velocity, moved.angular_velocity
+        )
+
 
 @dataclass(frozen=True)
 class JointState:
@@ -50,6 +58,12 @@ class JointState:
     position: Array
     velocity: Array
     effort: Array
+
+    def __getitem__(self, joints: list[int]) -> "JointState":
+        """Pick some joints."""
+        return JointState(
+            self.position[..., joints], self.velocity[..., joints], self.effort[..., joints]
+        )
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 
 from push_recovery.errors import UserError
 from push_recovery.robot.actuator import Actuator
-from push_recovery.robot.description import Inertial, Joint, Link
 from push_recovery.robot.geometry import Box, Capsule, Pose, Shape, Vector, vector
+from push_recovery.robot.links import Inertial, Joint, Link
 from push_recovery.xml_tools import add_element
 
 MAX_LINKS = 1000
@@ -126,6 +126,7 @@ def _read_joint(element: Element) -> Joint:
         max_speed=_number(element, "limit", "velocity"),
         damping=_number(element, "dynamics", "damping"),
         friction=_number(element, "dynamics", "friction"),
+        armature=_number(element, "dynamics", "armature"),
     )
     return Joint(
         name,
@@ -192,4 +193,7 @@ def _write_joint(root: Element, joint: Joint, child: str) -> None:
         actuator = joint.actuator
         limits = {"effort": actuator.max_torque, "velocity": actuator.max_speed}
         add_element(element, "limit", lower=joint.lower, upper=joint.upper, **limits)
-        add_element(element, "dynamics", damping=actuator.damping, friction=actuator.friction)
+        dynamics = {"damping": actuator.damping, "friction": actuator.friction}
+        if actuator.armature:
+            dynamics["armature"] = actuator.armature
+        add_element(element, "dynamics", **dynamics)

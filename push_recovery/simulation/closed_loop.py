@@ -1,5 +1,7 @@
 """A model on a simulated robot, in this process and without ROS."""
 
+import dataclasses
+
 import numpy as np
 
 from push_recovery.control.loop import ControlLoop
@@ -35,7 +37,7 @@ class ClosedLoop:
         self.sensors = SensorSuite(self.plant, sensors)
         self.control = ControlLoop(model, self.sensors.has_feet)
         self.controller = self.control.controller
-        self.reset(Start.upright(world, model.robot.stance))
+        self.reset(Start.upright(world, world.robot.stance))
 
     def reset(self, start: Start, rng: np.random.Generator | None = None) -> None:
         """Start the plant and the control loop again. `rng` draws the sensors' errors."""
@@ -54,9 +56,12 @@ class ClosedLoop:
         if self.sensors.raw:
             self.control.step(self.sensors.read())
         else:
-            state = plant.nominal_state
-            names, angles = plant.robot.joint_names, state.joints.position.tolist()
-            self.controller.update(state, dict(zip(names, angles, strict=True)))
+            state, names = plant.nominal_state, plant.robot.joint_names
+            measured = dict(zip(names, state.joints.position.tolist(), strict=True))
+            driven = [names.index(name) for name in plant.world.controlled.joint_names]
+            self.controller.update(
+                dataclasses.replace(state, joints=state.joints[driven]), measured
+            )
         if command := self.controller.command:
             plant.command(command, plant.now)
         plant.advance(plant.now + plant.world.sensor_steps)

@@ -15,13 +15,12 @@ class Drives:
         self._servos = Servos(robot.actuators, plain)
         self._log = np.zeros((2, window, len(robot.joints)))
         self._torques, self._speeds = self._log
-        self._limits = np.array([self._servos.max_torque, self._servos.max_speed])
         self.forget()
 
     def forget(self) -> None:
         """Clear the record."""
         self._log[:] = self._row = 0
-        self._peaks = np.zeros_like(self._limits)
+        self._peaks = np.zeros_like(self._log[:, 0])
 
     def torque(self, command: JointCommand, angles: Array, speeds: Array) -> Array:
         """Return the torques for one physics step."""
@@ -38,4 +37,6 @@ class Drives:
 
     def peak_ratios(self) -> Array:
         """Return each joint's largest torque and speed so far, against its limits, (2, joints)."""
-        return np.maximum(self._peaks, np.abs(self._log).max(axis=1) / self._limits)
+        limits = np.maximum(self._servos.limit(self._torques, self._speeds), 1e-9)
+        ratios = np.abs([self._torques / limits, self._speeds / self._servos.max_speed])
+        return np.maximum(self._peaks, ratios.max(axis=1))

@@ -120,12 +120,14 @@ class Engine:
         self.world = world
         self.drives = Drives(world.true_robot, world.perturbation.plain_drive, world.sensor_steps)
         self._systems = _Systems(world, self.drives)
-        self._wrenches = np.zeros((2, 6))
-        self._readings: list[queue.SimpleQueue[Any]] = [queue.SimpleQueue() for _ in range(2)]
+        self._wrenches = np.zeros((world.sensor_steps, 2, 6))
+        self._readings: list[queue.SimpleQueue[bytes]] = [queue.SimpleQueue() for _ in range(2)]
         topics = [f"/ankle_{uuid.uuid4().hex}" for _ in self._readings]
         self._transport = gz_transport.Node()
         for topic, readings in zip(topics, self._readings, strict=True):
-            self._transport.subscribe(Wrench, topic, readings.put)
+            # The queue takes the callback's second argument for `block`, which it ignores.
+            options = gz_transport.SubscribeOptions()
+            self._transport.subscribe_raw(topic, readings.put, Wrench.DESCRIPTOR.full_name, options)
 
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.NamedTemporaryFile("w", suffix=".sdf") as file:
@@ -159,20 +161,23 @@ class Engine:
         if self._systems.iteration != expected:
             raise UserError("Gazebo was reset from its window. Use the bridge's `reset` service")
         if self._systems.iteration % self.world.sensor_steps == 0:
-            self._wrenches = np.array([self._await_reading(each) for each in self._readings])
+            self._wrenches = np.stack([self._await_period(each) for each in self._readings], axis=1)
 
     def _run(self, steps: int) -> None:
         if not self._server.run(True, steps, False):
             raise RuntimeError("the Gazebo server stopped")
 
-    def _await_reading(self, readings: queue.SimpleQueue[Any]) -> list[float]:
-        """Return this step's wrench, which another thread delivers."""
+    def _await_period(self, readings: queue.SimpleQueue[bytes]) -> Array:
+        """Return one ankle's wrench at each step of this period. Another thread delivers them."""
+        now, wrenches = self._systems.iteration, np.zeros((self.world.sensor_steps, 6))
         while True:
-            message = readings.get(timeout=SENSOR_TIMEOUT)
-            seconds = message.header.stamp.sec + message.header.stamp.nsec * 1e-9
-            if round(seconds * PHYSICS_RATE) == self._systems.iteration:
-                force, torque = message.force, message.torque
-                return [force.x, force.y, force.z, torque.x, torque.y, torque.z]
+            message = Wrench.FromString(readings.get(timeout=SENSOR_TIMEOUT))
+            stamp, force, torque = message.header.stamp, message.force, message.torque
+            age = now - round((stamp.sec + stamp.nsec * 1e-9) * PHYSICS_RATE)
+            if 0 <= age < len(wrenches):
+                wrenches[-1 - age] = force.x, force.y, force.z, torque.x, torque.y, torque.z
+            if age == 0:
+                return wrenches
 
     def links(self) -> Frame:
         """Return the frames of all links."""
@@ -193,5 +198,5 @@ class Engine:
         return JointState(*self._systems.read_joints(), self.drives.mean_torque())
 
     def ankle_wrenches(self) -> Array:
-        """Return the last reading of each shin's wrench on its foot, in the foot's frame (2, 6)."""
+        """Return the shins' wrenches in the feet's frames over the last period, (steps, 2, 6)."""
         return self._wrenches

@@ -10,32 +10,38 @@ from typing import Protocol
 import numpy as np
 
 from push_recovery.errors import UserError
-from push_recovery.robot.actuator import JointCommand
+from push_recovery.robot.actuator import SERVO_RATE, JointCommand
 from push_recovery.robot.description import Robot
 from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import UP, Array, Pose
 from push_recovery.robot.state import Frame, JointState, resting_links
+from push_recovery.robot.unwelding import unweld
 from push_recovery.simulation.drives import Drives
 from push_recovery.simulation.perturbation import Perturbation
 
-PHYSICS_RATE = 1000
-"""Physics steps per second. The servos run at this rate too."""
+PHYSICS_RATE = SERVO_RATE
+"""Physics steps per second."""
 
 
 @dataclass(frozen=True)
 class World:
     """All that a simulator is built from."""
 
-    robot: Robot
-    """As its controller knows it."""
+    controlled: Robot
+    """The robot as its controller knows it."""
     sensor_steps: int
-    """Physics steps between readings of the ankle wrenches: one control period."""
+    """Physics steps between readings of the sensors: one control period."""
     perturbation: Perturbation = Perturbation()
     gui: bool = False
 
     @cached_property
+    def robot(self) -> Robot:
+        """The same, with a joint for each one that is simulated."""
+        return unweld(self.controlled) if self.perturbation.unwelded else self.controlled
+
+    @cached_property
     def true_robot(self) -> Robot:
-        """The robot that is simulated."""
+        """That, with its masses and motors as they really are."""
         return self.perturbation.apply(self.robot)
 
     @property
@@ -94,7 +100,7 @@ class Simulator(Protocol):
         """Return the joints' state, with the torques averaged over a control period."""
 
     def ankle_wrenches(self) -> Array:
-        """Return the last reading of each shin's wrench on its foot, in the foot's frame (2, 6)."""
+        """Return the shins' wrenches in the feet's frames over the last period, (steps, 2, 6)."""
 
 
 def open_simulator(name: str, world: World) -> Simulator:

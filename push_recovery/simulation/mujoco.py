@@ -1,5 +1,6 @@
 """One robot in MuJoCo, under the same explicit servos as in Gazebo."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
@@ -35,7 +36,7 @@ class Engine:
         self.model.opt.impratio = 10  # without it, loaded feet creep
         self.data = mujoco.MjData(self.model)
         self.drives = Drives(world.true_robot, world.perturbation.plain_drive, world.sensor_steps)
-        self._wrenches = np.zeros((2, 6))
+        self._wrenches: deque[Array] = deque(maxlen=world.sensor_steps)
 
     def reset(self, start: Start) -> None:
         """Forget the past, then hold `start`'s angles until the sensors' first reading."""
@@ -57,9 +58,9 @@ class Engine:
             # In this order, the links' frames are those of the state after the step.
             mujoco.mj_step2(model, data)
             mujoco.mj_step1(model, data)
+            self._wrenches.append(data.sensordata.copy())
         if data.warning.number.any():
             raise UserError("the MuJoCo simulation diverged. Is the push far too large?")
-        self._wrenches = data.sensordata.reshape(2, 6).copy()
 
     def _apply(self, loads: Sequence[Load]) -> None:
         robot = self.world.true_robot
@@ -81,5 +82,5 @@ class Engine:
         return JointState(angles, speeds, self.drives.mean_torque())
 
     def ankle_wrenches(self) -> Array:
-        """Return the last reading of each shin's wrench on its foot, in the foot's frame (2, 6)."""
-        return self._wrenches
+        """Return the shins' wrenches in the feet's frames over the last period, (steps, 2, 6)."""
+        return np.reshape(self._wrenches, (-1, 2, 6))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from push_recovery.robot.description import Inertial, Robot
+from push_recovery.robot.actuator import Actuator
+from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, vector
+from push_recovery.robot.links import Inertial
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,14 @@ class Perturbation:
     """A shift of each link's centre of mass, in m, (..., links, 3)."""
     stiffness: Array | float = 1.0
     """A factor on the kp that each joint is commanded, (..., joints)."""
+    armature: Array | float = 1.0
+    """A factor on each rotor's inertia, (..., joints)."""
+    joint_friction: Array | float = 1.0
+    """A factor on each joint's dry and viscous friction, (..., joints)."""
     plain_drive: bool = False
     """Whether the servos are plain PD, as commercial drives are."""
+    unwelded: bool = False
+    """Whether the locked joints move, held by servos of their own."""
 
     @property
     def normal(self) -> Array:
@@ -47,14 +55,28 @@ class Perturbation:
 
     def apply(self, robot: Robot) -> Robot:
         """Return the robot that is really simulated, for one perturbation and not a batch."""
-        links = []
+        links, count = [], len(robot.joints)
+        factors = zip(
+            np.broadcast_to(self.armature, count),
+            np.broadcast_to(self.joint_friction, count),
+            strict=True,
+        )
         for link, mass, com in zip(robot.links, *self.masses_and_coms(robot), strict=True):
             payload = self.payload * robot.mass if link.name == robot.torso else 0.0
             inertia = (link.inertial + Inertial(float(payload), link.push_point)).inertia
             if joint := link.joint:
-                max_torque = float(self.strength * joint.actuator.max_torque)
-                actuator = dataclasses.replace(joint.actuator, max_torque=max_torque)
+                actuator = self._actuator(joint.actuator, *next(factors))
                 joint = dataclasses.replace(joint, actuator=actuator)
             inertial = Inertial(mass, vector(com), inertia)
             links.append(dataclasses.replace(link, inertial=inertial, joint=joint))
         return dataclasses.replace(robot, links=tuple(links))
+
+    def _actuator(self, nominal: Actuator, armature: float, friction: float) -> Actuator:
+        weakened = float(self.strength * nominal.driving_torque)
+        return dataclasses.replace(
+            nominal,
+            max_torque=nominal.max_torque if self.strength == 1 else weakened,
+            armature=armature * nominal.armature,
+            friction=friction * nominal.friction,
+            damping=friction * nominal.damping,
+        )

@@ -16,6 +16,7 @@ from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, St
 
 FASTEST_APPROACH = 5.0
 """No shape nears the ground faster, in m/s. So a gap tells how long it may go unwatched."""
+DAMPING_TOLERANCE = 0.1  # rad
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Plant:
         self._timeout = round(timeout * PHYSICS_RATE)
         self._delay = round(float(self.world.perturbation.delay) * PHYSICS_RATE)
         self._gauge, self._normal = GroundGauge(self.robot), self.world.normal
+        self._holding = np.array([self.robot.stance, self.robot.kp, self.robot.kd])
         pairs = zip(self.robot.links, self.world.true_robot.links, strict=True)
         self._nominal_masses = all(nominal.inertial == true.inertial for nominal, true in pairs)
         self.reset(Start.upright(self.world, self.robot.stance))
@@ -62,21 +64,27 @@ class Plant:
     def command(self, command: JointCommand, stamp: int) -> None:
         """Take a command that answers the state of step `stamp`, or say why not in a `ValueError`.
 
-        It may list the joints in any order, and others beside them.
+        It may list the joints in any order, and others beside them. A locked joint that it leaves
+        out is held at its angle.
         """
         robot, places = self.robot, {name: place for place, name in enumerate(command.names)}
         if not len(places) == len(command.names) == len(command.position):
             raise ValueError("they need one position for each name, and no name twice")
-        if missing := [name for name in robot.joint_names if name not in places]:
+        if missing := [name for name in self.world.controlled.joint_names if name not in places]:
             raise ValueError(f"they leave out {', '.join(missing)}")
-        order = [places[name] for name in robot.joint_names]
-        targets, (lower, upper) = command.position[order], robot.joint_range
-        if not (within := (lower <= targets) & (targets <= upper)).all():
+        order = np.array([places.get(name, -1) for name in robot.joint_names])
+        given = np.array([command.position, command.kp, command.kd])[:, order]
+        targets, kp, kd = np.where(order >= 0, given, self._holding)
+        within = np.clip(targets, *robot.joint_range) == targets
+        if not within.all():  # a joint that an impact has driven past its stop may be damped there
+            within |= np.abs(targets - self.simulator.joints().position) < DAMPING_TOLERANCE
+        if not within.all():
             raise ValueError(f"{robot.joint_names[within.argmin()]} is not within its range")
         if not 0 <= self.now - stamp < self._timeout:
             raise ValueError("their stamp is not that of a recent state")
-        kp = command.kp[order] * self.world.perturbation.stiffness
-        ordered = JointCommand(robot.joint_names, targets, kp, command.kd[order])
+        ordered = JointCommand(
+            robot.joint_names, targets, kp * self.world.perturbation.stiffness, kd
+        )
         self._in_transit.append((self.now + self._delay, ordered))
         self.commanded_at = self.now
 
@@ -148,5 +156,5 @@ class Plant:
         return self.state if self._nominal_masses else self._state_of(self.robot)
 
     def _state_of(self, robot: Robot) -> RobotState:
-        wrenches = sole_wrenches(robot, self.links, self.simulator.ankle_wrenches())
+        wrenches = sole_wrenches(robot, self.links, self.simulator.ankle_wrenches()[-1])
         return RobotState.from_links(robot, self.links, self.simulator.joints(), wrenches)

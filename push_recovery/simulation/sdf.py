@@ -1,20 +1,28 @@
 """The robot and its world as SDF. Parts are named by index: `link3` hangs on `joint3`."""
 
+import itertools
 import uuid
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, tostring
 
-from push_recovery.robot.description import Joint, Link, Robot, link_poses
+import numpy as np
+
+from push_recovery.errors import UserError
+from push_recovery.robot.collisions import adjacent, colliding_pairs
+from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, Box, Pose, Shape
+from push_recovery.robot.links import Joint, Link, link_poses
 from push_recovery.robot.urdf import INERTIA_ENTRIES
 from push_recovery.simulation.interface import PHYSICS_RATE, World
 from push_recovery.xml_tools import add_element, format_numbers
+
+MASK_BITS = 16
 
 
 def build_sdf(world: World, sensor_topics: list[str]) -> str:
     """Return the world, with the model `robot` and a force-torque sensor on each ankle."""
     robot = world.true_robot
-    root = Element("sdf", version="1.9")
+    root = Element("sdf", version="1.10")
     scene = add_element(root, "world", name=f"push_recovery_{uuid.uuid4().hex[:8]}")
     _set(scene, "gravity", (0, 0, -GRAVITY))
     physics = add_element(scene, "physics", name="dart", type="dart")
@@ -33,7 +41,7 @@ def build_sdf(world: World, sensor_topics: list[str]) -> str:
 
     model = add_element(scene, "model", name="robot")
     _set(model, "self_collide", "true")
-    poses, masks = link_poses(robot.links, {}), _collision_masks(robot)
+    poses, masks = link_poses(robot.links, {}), collision_masks(robot)
     for index, link in enumerate(robot.links):
         element = add_element(model, "link", name=f"link{index}")
         _set_pose(element, "pose", poses[link.name])
@@ -44,7 +52,7 @@ def build_sdf(world: World, sensor_topics: list[str]) -> str:
             if link.name in robot.feet:
                 sensor = add_element(joint, "sensor", name="ankle", type="force_torque")
                 _set(sensor, "topic", sensor_topics[robot.feet.index(link.name)])
-                _set(sensor, "update_rate", PHYSICS_RATE / world.sensor_steps)
+                _set(sensor, "update_rate", PHYSICS_RATE)
                 _set(sensor, "force_torque/frame", "child")
                 _set(sensor, "force_torque/measure_direction", "parent_to_child")
     return tostring(root, encoding="unicode")
@@ -62,19 +70,40 @@ def _set_pose(parent: Element, path: str, pose: Pose) -> None:
     _set(parent, path, (*pose.xyz, *pose.rpy))
 
 
-def _collision_masks(robot: Robot) -> dict[str, int]:
+def collision_masks(robot: Robot) -> dict[str, int]:
     """Return each link's mask. Two shapes collide when their masks share a bit.
 
-    The ground has every bit. A link that is in no pair takes a bit of its own, and so does each
-    pair. There are only 16, so on a robot with more the last is shared, and more links collide.
+    The ground has every bit. Each bit stands for a group of links that all collide with each other,
+    or are joined and so never do. Groups are grown greedily until every pair is in one.
     """
-    paired = {link for pair in robot.colliding_pairs for link in pair}
-    alone = [(link.name,) for link in robot.links if link.shapes and link.name not in paired]
-    masks = dict.fromkeys(robot.link_index, 0)
-    for bit, group in enumerate([*alone, *robot.colliding_pairs]):
-        for link in group:
-            masks[link] |= 1 << min(bit, 15)
-    return masks
+    pairs = colliding_pairs(robot)
+    solid = [link.name for link in robot.links if link.shapes]
+    wanted = {frozenset(pair) for pair in pairs}
+    joined = {frozenset(two) for two in itertools.combinations(solid, 2) if adjacent(robot, *two)}
+    uncovered, groups = set(wanted), []
+    for pair in pairs:
+        if frozenset(pair) not in uncovered:
+            continue
+        group = list(pair)
+        while gains := {
+            name: sum(frozenset((name, each)) in uncovered for each in group)
+            for name in solid
+            if all(frozenset((name, each)) in wanted | joined for each in group)
+        }:
+            group.append(max(gains, key=gains.__getitem__))
+        uncovered -= set(map(frozenset, itertools.combinations(group, 2)))
+        groups.append(group)
+    groups += [[name] for name in solid if not any(name in group for group in groups)]
+    if len(groups) > MASK_BITS:
+        raise UserError(
+            f"{robot.name} has too many colliding links for Gazebo's {MASK_BITS} mask bits. Remove "
+            "the collision shapes of some small links of its arms, or use --simulator mujoco"
+        )
+    bits = {
+        name: [1 << bit for bit, group in enumerate(groups) if name in group]
+        for name in robot.link_index
+    }
+    return {name: sum(each) for name, each in bits.items()}
 
 
 def _add_ground(model: Element, world: World) -> None:
@@ -106,6 +135,8 @@ def _fill_link(element: Element, link: Link, world: World, mask: int) -> None:
     _set(element, "inertial/mass", link.inertial.mass)
     for name, (row, column) in INERTIA_ENTRIES.items():
         _set(element, f"inertial/inertia/{name}", link.inertial.inertia[row][column])
+    if link.joint and link.joint.actuator.armature:
+        _add_rotor(element, link.joint)
     for number, shape in enumerate(link.shapes):
         collision = add_element(element, "collision", name=f"collision{number}")
         _fill_shape(collision, shape)
@@ -114,6 +145,17 @@ def _fill_link(element: Element, link: Link, world: World, mask: int) -> None:
             visual = add_element(element, "visual", name=f"visual{number}")
             _fill_shape(visual, shape)
             _paint(visual, (0.9, 0.9, 0.92, 1))
+
+
+def _add_rotor(element: Element, joint: Joint) -> None:
+    """DART has no rotor inertia, so the link gets it, about the joint's axis.
+
+    No real body has inertia about one axis alone, and SDF refuses it as a link's own. A fluid's
+    added mass may have any shape.
+    """
+    rotor = joint.actuator.armature * np.outer(joint.axis, joint.axis)
+    for row, column in INERTIA_ENTRIES.values():
+        _set(element, f"inertial/fluid_added_mass/{'pqr'[row]}{'pqr'[column]}", rotor[row, column])
 
 
 def _fill_shape(element: Element, shape: Shape) -> None:

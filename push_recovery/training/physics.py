@@ -18,17 +18,18 @@ FIELDS = (
     "qpos", "qvel", "ctrl", "time", "xfrc_applied", "qacc_warmstart", "qfrc_actuator", "sensordata",
     "xpos", "xmat", "cvel", "subtree_com",
 )  # fmt: skip
+THETA = 0.65
 DIVERGED_SPEED = 300.0  # rad/s or m/s: no real motion comes near it
 
 
 def training_model(robot: Robot, timestep: float) -> mujoco.MjModel:
     """Return the robot with its servos, set up for speed at long steps."""
     root = build_mjcf(robot, timestep, feet_only=True)
-    add_servos(root, robot)
+    add_servos(root, robot, timestep)
     model = compile_mjcf(root)
     # Explicit damping is unstable at long steps. An armature of θ·h·kd turns the step into the
     # θ-method, stable above ½, and unlike with `implicitfast` the contact solver knows of it.
-    model.dof_armature[6:] = 0.65 * timestep * robot.kd
+    model.dof_armature[6:] += THETA * timestep * robot.kd
     model.opt.iterations, model.opt.ls_iterations, model.opt.tolerance = 6, 8, 1e-4
     mujoco.mj_setConst(model, mujoco.MjData(model))
     return model
@@ -51,7 +52,9 @@ class BatchedPhysics:
         self._timestep = 1 / settings.state_rate / self._steps
         self.batch = mjbatch.Batch(training_model(robot, self._timestep), self.count, threads)
         self._field = {name: self.batch.bind(name) for name in FIELDS}
-        self.batch.expand("dof_armature")[:] *= armature_scale
+        rotors = np.array([each.armature for each in robot.actuators]) * perturbation.armature
+        stabilising = THETA * self._timestep * robot.kd * armature_scale
+        self.batch.expand("dof_armature")[:, 6:] = rotors + stabilising
         self._perturb(perturbation)
         self._push_arms = np.array([link.push_point for link in robot.links]) - robot.link_coms
 
@@ -61,8 +64,10 @@ class BatchedPhysics:
         masses, coms = perturbation.masses_and_coms(robot)
         expand("body_mass")[:, FIRST_LINK:], expand("body_ipos")[:, FIRST_LINK:] = masses, coms
         expand("jnt_actfrcrange")[:] *= np.reshape(perturbation.strength, (-1, 1, 1))
-        for field in ("actuator_gainprm", "actuator_biasprm"):
-            expand(field)[:, :joints] *= np.expand_dims(perturbation.stiffness, -1)
+        expand("actuator_gainprm")[:, :joints, 0] *= perturbation.stiffness
+        expand("actuator_biasprm")[:, :joints, 1] *= perturbation.stiffness
+        for field in ("dof_frictionloss", "dof_damping"):
+            expand(field)[:, 6:] *= perturbation.joint_friction
         self.batch.set_const()  # the solver's scales, and the masses that give the CoM
 
         ground = self.batch.bind("mocap_quat")[:, 0]

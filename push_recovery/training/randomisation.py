@@ -1,5 +1,6 @@
 """Drawing how each training simulation differs from the nominal one."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from push_recovery.training.settings import Randomisation
 KINDS = ("slippery", "payload", "weak", "slope", "delay")
 SEVERITY = (0.5, 1.25)  # cut at 1, so that a third have the full size
 ARMATURE_SCALE = (0.88, 1.12)
+LATENCY = (0.0, 0.02)  # s. None has been published for the G1, and Holosoma trains with this.
 
 
 @dataclass(frozen=True)
@@ -51,5 +53,16 @@ def draw_perturbations(
         link_com=rng.uniform(-shift, shift, (count, links, 3)),
         stiffness=1 + rng.uniform(-1, 1, (count, joints)) * ranges.gains,
     )
+    armature_scale = rng.uniform(*ARMATURE_SCALE, (count, 1))
+    if robot.has_motor_figures:
+        perturbation = dataclasses.replace(
+            perturbation,
+            armature=1 + rng.uniform(-1, 1, (count, joints)) * ranges.armature,
+            joint_friction=rng.uniform(*ranges.joint_friction, (count, joints)),
+        )
+    if ranges.latency or robot.has_motor_figures:
+        latency = rng.uniform(*(ranges.latency or LATENCY), count)
+        perturbation = dataclasses.replace(perturbation, delay=perturbation.delay + latency)
+        delay = perturbation.delay / LATENCY[1]
     privileged = np.column_stack([friction - 1, payload, weak, slope, delay])
-    return Draw(perturbation, rng.uniform(*ARMATURE_SCALE, (count, 1)), harder, privileged)
+    return Draw(perturbation, armature_scale, harder, privileged)

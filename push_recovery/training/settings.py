@@ -91,6 +91,12 @@ class Randomisation:
     link_mass: Annotated[float, Field(ge=0, lt=1)] = 0.06
     link_com: NonNegativeFloat = 0.008
     gains: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    armature: Annotated[float, Field(ge=0, lt=1)] = 0.2
+    """Of each rotor's inertia, where the robot file has motor figures."""
+    joint_friction: tuple[NonNegativeFloat, NonNegativeFloat] = (0.1, 1.3)
+    """The range of a factor on those motors' dry and viscous friction."""
+    latency: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
+    """The range of a delay in every simulation, in s. By default, up to 0.02 with motor figures."""
     observation_noise: NonNegativeFloat = 0.03
     """In units of each value's usual spread. Each episode also has a bias of half as much."""
     hardship_share: Share = 0.3
@@ -104,7 +110,7 @@ class Randomisation:
     slope: Annotated[float, Field(ge=0, le=0.5)] = 0.105
     """In rad."""
     delay: NonNegativeFloat = 0.02
-    """In s."""
+    """In s, beside the latency."""
     delay_odds: NonNegativeFloat = 1.0
     """How much more often the perturbation is the delay than any one of the others."""
 

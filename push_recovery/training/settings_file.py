@@ -12,7 +12,12 @@ from push_recovery.formats import FORMATS, migrate
 from push_recovery.records import overlaid, parse, to_plain
 from push_recovery.training.settings import Settings
 
-RANGES = ("pushes.impulses", "randomisation.friction")
+RANGES = (
+    "pushes.impulses",
+    "randomisation.friction",
+    "randomisation.joint_friction",
+    "randomisation.latency",
+)
 LARGEST = {
     "pushes.first_level": (10, "in units of √(g·h), and not in N·s"),
     "pushes.no_step_size": (2, "in units of √(g·h), and not in N·s"),
@@ -60,6 +65,8 @@ def check_settings(settings: Settings, source: object) -> None:
     for key, (largest, unit) in LARGEST.items():
         if (value := attrgetter(key)(settings)) > largest:
             raise UserError(f"{source}: {key}: {value:g} is above {largest}. Give it {unit}")
+    if (latency := settings.randomisation.latency) and latency[1] > 1:
+        raise UserError(f"{source}: randomisation.latency: give it in seconds")
     pushes, learning = settings.pushes, settings.learning
     if pushes.first_level > pushes.top_level:
         raise UserError(f"{source}: pushes.first_level is above pushes.top_level")

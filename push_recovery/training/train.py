@@ -162,7 +162,9 @@ def _check_same_run(
     if robot:
         given = load_robot(robot)
         # A shipped robot may have changed since the run began, and the run keeps its own.
-        same_robot = given == run.robot if Path(robot).is_file() else given.name == run.robot.name
+        same_robot = given.name == run.robot.name
+        if Path(robot).is_file():
+            same_robot = (given.links, given.drives) == (run.robot.links, run.robot.drives)
     if seed not in (None, run.seed) or not same_robot:
         raise UserError(f"this run trains {run.robot.name} with seed {run.seed}; it cannot change")
     if extra_rewards != run.extra_rewards:
