@@ -94,6 +94,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--trajectories", type=Path, metavar="DIR", help="write each trial's motion here")
 
+    add = command(
+        "rehearse", "run the gantry checklist, and its faults, in simulation", simulates=True
+    )
+    add("--gif", type=Path, metavar="FILE", help="draw it here")
+
     add = command("report", "compare models, simulators and scenarios on one HTML page")
     add("results", type=Path, nargs="+", metavar="RESULTS", help="files from evaluate --json")
     add("--out", type=Path, required=True, metavar="FILE")

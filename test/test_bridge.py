@@ -155,6 +155,14 @@ def test_bad_targets_and_pushes_and_a_second_publisher_are_reported(peer, robot)
     peer.await_status("second publisher", "gazebo_bridge")
 
 
+def test_a_node_with_a_hardware_output_does_not_start_for_a_simulator(peer, robot):
+    peer.start("gazebo_bridge", simulator="mujoco")
+    peer.start("policy_node", command_joints=robot.joint_names)
+    peer.await_status("waiting")
+    peer.fresh(COM, 15)
+    assert not peer.targets
+
+
 def test_raw_sensors_are_noisy_and_alone(peer):
     joints = peer.listen(JointState, JOINTS)
     peer.start("gazebo_bridge", sensors="raw_without_feet")
@@ -173,6 +181,14 @@ def test_raw_sensors_are_noisy_and_alone(peer):
         ("gazebo_bridge", {"simulator": "bullet"}, "'gazebo' or 'mujoco'"),
         ("policy_node", {"max_age": "soon"}, "max_age"),
         ("policy_node", {"command_joints": ["torsoYaw"]}, "must list each of these once"),
+        (
+            "policy_node",
+            {"shadow_mode": True},
+            "no parameter 'shadow_mode'. Did you mean 'shadow'?",
+        ),
+        ("policy_node", {"modle": "mine.onnx"}, "Did you mean 'model'?"),
+        ("state_estimator", {"imu_link": "chest"}, "not a moving link"),
+        ("state_estimator", {"imu_pose": [0.0, 0.0, 0.0, 180.0, 0.0, 0.0]}, "radians"),
     ],
 )
 def test_a_bad_parameter_is_one_message(node, parameters, words):

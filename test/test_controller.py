@@ -28,9 +28,9 @@ def standing(model):
 def test_the_ramp_is_slow_and_brings_locked_joints_along(model, standing):
     state, measured = standing
     hanging = dataclasses.replace(state, sole_wrenches=np.zeros((2, 6)))
-    measured |= {"leftKneePitch": 0.1, "leftElbowPitch": 0.5}
+    measured |= {"leftKneePitch": 0.1, "leftElbowPitch": 0.2}
     controller = Controller(model, ramp_speed=0.5)
-    assert not controller.update(state, measured)
+    assert not controller.update(hanging, measured)
     controller.enable()
     path = [controller.update(hanging, measured) for _ in range(150)]
     table = np.array([list(targets.values()) for targets in path])
@@ -50,25 +50,40 @@ def test_an_inference_failure_stops_it(model, standing, monkeypatch, fault):
 
     monkeypatch.setattr(model, "act", act)
     controller = Controller(model)
-    controller.enable(ramp=False)
-    assert controller.update(*standing) == standing[1]
+    controller.enable()
+    answers = [controller.update(*standing) for _ in range(8)]
+    assert answers[-1] == standing[1]
     assert controller.mode is Mode.STOPPED
     assert "inference failed" in controller.cause
 
 
-def test_no_state_however_wild_gives_a_target_out_of_range(model, standing):
+def test_no_state_however_wild_gives_a_target_out_of_range_or_one_that_pulls(model, standing):
     rng, controller, robot = np.random.default_rng(0), Controller(model), model.robot
-    for scale in np.logspace(-1, 5, 200):
+    for scale in np.logspace(-2, 5, 200):
         controller.reset()
         controller.enable(ramp=bool(rng.integers(2)))
-        joints = JointState(*rng.normal(0, scale, (3, 15)))
+        controller.update(*standing)
+        joints = JointState(robot.stance + rng.normal(0, scale, 15), *rng.normal(0, scale, (2, 15)))
         state = dataclasses.replace(
             standing[0], joints=joints, com_velocity=rng.normal(0, scale, 3)
         )
         measured = dict(zip(robot.joint_names, joints.position, strict=True))
-        for targets in (controller.update(state, measured), controller.fail("", measured)):
-            values = np.array([targets[name] for name in robot.joint_names])
-            assert (np.clip(values, *robot.joint_range) == values).all()
+        for _ in range(12):
+            targets = controller.update(state, measured)
+            if controller.running:
+                values = np.array([targets[name] for name in robot.joint_names])
+                assert (np.clip(values, *robot.joint_range) == values).all()
+            else:
+                assert targets in ({}, measured)
+
+
+def test_a_nan_angle_never_reaches_the_caller(model, standing):
+    (state, measured), controller = standing, Controller(model)
+    controller.enable()
+    first = controller.update(state, measured)
+    answers = [controller.update(state, measured | {"torsoYaw": np.nan}) for _ in range(12)]
+    assert (answers[0], answers[-1], controller.mode) == (first, {}, Mode.STOPPED)
+    assert np.isfinite(controller.command.position).all()
 
 
 def test_free_fall_is_not_taken_for_being_lifted(model):

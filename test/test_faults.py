@@ -1,16 +1,21 @@
 """The policy node and the estimator as real processes, fed by a driver that misbehaves."""
 
 import math
+import signal
+import sys
 import uuid
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import WrenchStamped
 from rclpy.parameter_client import AsyncParameterClient
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from push_recovery.nodes import messages
+from push_recovery.nodes.launching import ros_arguments
 from push_recovery.nodes.messages import COM, JOINTS, PELVIS, PELVIS_IMU, WRENCHES
+from push_recovery.processes import child_process
 
 from graph import MS, Driver
 from support import wait_until
@@ -48,6 +53,10 @@ def setting(path, value):
     return change
 
 
+def unloaded(topic, message):
+    return WrenchStamped(header=message.header) if topic in WRENCHES else message
+
+
 def everywhere(value):
     return lambda message: [value] * len(message.name)
 
@@ -74,6 +83,11 @@ FAULTS = {
         "quaternion",
         "damping",
     ),
+    "wrench in another frame": (
+        on(WRENCHES[0], setting("header.frame_id", "wrist")),
+        "'wrist', and not 'l_sole'",
+        "damping",
+    ),
     "fall": (on(COM, setting("pose.pose.position.z", 0.2)), "fallen", "damping"),
     "no joint speeds": (on(JOINTS, setting("velocity", [])), "no finite velocity", "damping"),
     "infinite angles": (
@@ -91,10 +105,10 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_fault_stops_it_within_three_periods_and_for_good(active, name):
+def test_a_fault_that_outlasts_the_longest_gap_stops_it_for_good(active, name):
     fault, cause, response = FAULTS[name]
     active.spoil = fault
-    active.run(60)
+    active.run(220)
     wait_until(lambda: "stopped" in active.status(), active.idle, seconds=5)
     assert cause in active.status()
     assert active.reports()[-1].status[0].level == b"\x02"
@@ -143,9 +157,7 @@ def test_a_clock_that_jumps_back_keeps_the_rate_and_undoes_no_stop(active):
 
 
 def test_a_lifted_robot_keeps_still_until_it_is_set_down(active, robot):
-    active.spoil = lambda topic, message: (
-        messages.TYPES[topic](header=message.header) if topic in WRENCHES else message
-    )
+    active.spoil = unloaded
     active.await_status("holding")
     for targets in active.run(200):
         by_name = dict(zip(targets.name, targets.position, strict=True))
@@ -157,7 +169,7 @@ def test_a_lifted_robot_keeps_still_until_it_is_set_down(active, robot):
 def test_it_subscribes_only_to_what_it_reads_and_describes_its_parameters(active):
     topics = active.node.get_subscriber_names_and_types_by_node("policy_node", active.namespace)
     names = {name.removeprefix(f"{active.namespace}/") for name, _ in topics}
-    assert names == {JOINTS, *active.others, "/clock"}
+    assert names == {JOINTS, *active.others, "/clock", "sensor_faults"}
     answer = AsyncParameterClient(active.node, "policy_node")
     active.until(answer.services_are_ready)
     answer = answer.describe_parameters(["max_age", "command_joints"])
@@ -182,15 +194,17 @@ def test_it_names_what_is_missing_and_moves_nothing_until_enabled_even_after_a_r
         assert not driver.targets
 
         driver.angles["leftKneePitch"] = 0.6
+        driver.spoil = unloaded
+        driver.run(100)
         assert driver.call("policy_node/enable").success
-        driver.await_status("active")
+        driver.await_status("holding")
         knee = [each.position[each.name.index("leftKneePitch")] for each in driver.targets[:20]]
         assert knee[0] == pytest.approx(0.6, abs=0.011)
         assert np.abs(np.diff(knee)).max() <= 0.0101
 
         process.kill()
         driver.start("policy_node", use_sim_time=True)
-        driver.await_status("waiting to be enabled")
+        driver.await_status("second publisher")  # the killed one, until ROS notices
         assert not driver.run(200)
 
 
@@ -227,7 +241,7 @@ def test_the_estimator_feeds_the_policy_and_its_death_stops_it(namespace, robot)
 
         driver.spoil = on(PELVIS_IMU, setting("linear_acceleration.x", math.nan))
         driver.await_status("pelvis/imu has a value that is not finite", "state_estimator")
-        driver.await_status("stopped: stale input")
+        driver.await_status("stopped: pelvis/imu has a value that is not finite")
         driver.activate()
 
         estimator.kill()
@@ -236,3 +250,126 @@ def test_the_estimator_feeds_the_policy_and_its_death_stops_it(namespace, robot)
         driver.fresh(COM, 20)
         assert driver.status().startswith("stopped")
         driver.activate()
+
+
+def gaps(driver):
+    return int(driver.reports()[-1].status[0].values[0].value)
+
+
+@pytest.mark.parametrize("topic", [JOINTS, COM])
+def test_a_short_gap_is_ridden_through_on_the_last_targets_and_counted(active, topic):
+    active.run(100)
+    before, known = gaps(active), len(active.targets)
+    active.spoil = on(topic, lambda _: False)
+    active.run(150)
+    active.spoil = lambda _, message: message
+    assert len(active.targets) - known >= 4
+    active.run(100)
+    assert active.status().startswith("active")
+    assert gaps(active) == before + 1
+
+
+def test_a_stray_message_of_zeros_changes_nothing(active, robot):
+    stray = active.advertise(JointState, JOINTS)
+    stray.publish(JointState(name=robot.joint_names, position=[0.0] * 15))
+    knees = [each.position[each.name.index("leftKneePitch")] for each in active.run(200)]
+    assert active.status().startswith("active")
+    assert min(knees) > 0.5
+    active.node.destroy_publisher(stray)
+
+
+def test_an_impossible_angle_stops_it_without_a_pull_and_refuses_enable(active, monkeypatch):
+    monkeypatch.setitem(active.angles, "rightHipYaw", 3.0)
+    active.await_status("stopped: rightHipYaw reads 3.00 rad")
+    last = active.run(100)[-1]
+    assert list(last.position) == [active.angles[name] for name in last.name]
+    assert "outside its range" in active.call("policy_node/enable").message
+    monkeypatch.undo()
+    active.run(100)
+    active.targets.clear()  # of the angle that was followed
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, None])
+def test_every_way_out_ends_in_damping_on_every_output(namespace, robot, number):
+    with Driver(namespace, robot) as driver:
+        arrays = driver.listen(Float64MultiArray, "commands")
+        parameters = {"use_sim_time": True, "command_joints": robot.joint_names}
+        arguments = ros_arguments(parameters, namespace)
+        process = driver.enter_context(
+            child_process([sys.executable, "-c", FAILING_NODE, *arguments])
+        )
+        driver.activate()
+        driver.until(lambda: arrays and np.abs(arrays[-1].data - robot.stance).max() > 0.01)
+        process.send_signal(number or signal.SIGUSR1)
+        driver.until(lambda: process.poll() is not None)
+        driver.await_status("stopped: the node")
+        assert list(arrays[-1].data) == robot.stance.tolist()
+        assert list(driver.targets[-1].position) == [
+            driver.angles[n] for n in driver.targets[-1].name
+        ]
+        assert process.returncode == (number is None)
+
+
+FAILING_NODE = """
+import signal
+from push_recovery.nodes import __main__, messages
+signal.signal(signal.SIGUSR1, lambda *_: delattr(messages, "read_frames"))
+__main__.policy_node()
+"""
+
+
+def test_the_array_still_damps_when_one_of_its_locked_joints_goes_quiet(namespace, robot):
+    locked = next(iter(robot.locked))
+    with Driver(namespace, robot) as driver:
+        arrays = driver.listen(Float64MultiArray, "commands")
+        driver.start("policy_node", use_sim_time=True, command_joints=[*robot.joint_names, locked])
+        driver.activate()
+        next(names for _, names in driver.joints if locked in names).remove(locked)
+        driver.await_status(f"stopped: waiting for the joint {locked}")
+        assert list(driver.fresh("commands", 3).data) == [*robot.stance, 0.3]
+        assert len(arrays) > 3
+
+
+def test_a_second_commander_refuses_enable(namespace, robot):
+    with Driver(namespace, robot) as driver:
+        driver.start("policy_node", use_sim_time=True)
+        driver.await_status("waiting to be enabled")
+        driver.advertise(JointState, "joint_targets")
+        driver.await_status("has a second publisher")
+        assert not driver.call("policy_node/enable").success
+        assert not driver.run(100)
+
+
+def test_the_estimators_complaint_is_the_answer_to_enable(namespace, robot):
+    faults = {
+        "not in g": setting("linear_acceleration.z", 1.0),
+        "'torso', and not 'pelvis'": setting("header.frame_id", "torso"),
+        "does not report its angular_velocity": setting("angular_velocity_covariance", [-1.0] * 9),
+        "does not report its linear_acceleration": setting(
+            "linear_acceleration_covariance", [-1.0] * 9
+        ),
+    }
+    with Driver(namespace, robot, topics=(PELVIS_IMU, *WRENCHES)) as driver:
+        driver.spoil = on(PELVIS_IMU, faults["not in g"])
+        driver.start("state_estimator", use_sim_time=True)
+        driver.start("policy_node", use_sim_time=True)
+        for words, fault in faults.items():
+            driver.spoil = on(PELVIS_IMU, fault)
+            driver.await_status(words)
+            answer = driver.call("policy_node/enable")
+            assert (answer.success, words in answer.message) == (False, True)
+        assert not driver.targets
+
+
+def test_parameters_say_where_the_imu_is(namespace, robot):
+    with Driver(namespace, robot, topics=(PELVIS_IMU, *WRENCHES)) as driver:
+        pelvis = driver.listen(messages.TYPES[PELVIS], PELVIS)
+        driver.spoil = on(PELVIS_IMU, setting("header.frame_id", "robot1/chest_imu"))
+        mount = {
+            "imu_link": "torso",
+            "imu_pose": [0.0, 0.0, 0.2, 0.0, 0.1, 0.0],
+            "imu_frame": "chest_imu",
+        }
+        driver.start("state_estimator", use_sim_time=True, **mount)
+        driver.until(lambda: pelvis)
+        assert 2 * np.arcsin(pelvis[0].pose.pose.orientation.y) == pytest.approx(-0.15)

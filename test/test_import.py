@@ -158,7 +158,7 @@ def rooted_at_the_torso(text):
 
 
 QUIRKS = {
-    "massless frame": (biped('<link name="imu"/>', fixed("hub", "imu")), "merged 1"),
+    "massless frame": (biped('<link name="lamp"/>', fixed("hub", "lamp")), "merged 1"),
     "world root": (
         biped('<link name="world"/>', fixed("world", "hub", kind="floating")),
         "floating",
@@ -321,3 +321,24 @@ def test_the_command_draws_the_robot_and_keeps_an_edited_file(tmp_path):
     assert "26.000 kg" in cli("import", "my robot.urdf", "--out", "é.yaml", cwd=tmp_path).stdout
     assert (tmp_path / "é.png").exists()
     assert_refused(cli("import", "my robot.urdf", "--out", "é.yaml", cwd=tmp_path), "--force")
+
+
+def test_the_makers_imu_and_foot_sensors_keep_their_places_and_axes(tmp_path):
+    sensors = [
+        '<link name="imu_link"/>',
+        fixed("top", "imu_link", "3.141593 0 0"),
+        '<link name="base"/>',
+        fixed("base", "hub", "0 0 1.570796"),
+        *(
+            f'<gazebo reference="to_{side}6"><sensor type="force_torque"><pose>0 0 -.01 0 0 1</pose></sensor></gazebo>'
+            for side in "ab"
+        ),
+    ]
+    robot, notes = imported(tmp_path, biped(*sensors))
+    assert "'imu_link', on top" in notes
+    assert (robot.imu.link, robot.imu.frame, robot.foot_sensors) == ("top", "imu_link", True)
+    np.testing.assert_allclose(robot.imu.pose.apply((1, 2, 3)), (1, -2, -2.9), atol=1e-4)
+    assert [mount.link for mount in robot.foot_mounts] == ["a6", "b6"]
+    np.testing.assert_allclose(
+        robot.foot_mounts[0].pose.apply((1, 0, 0)), (np.cos(1), np.sin(1), -0.01), atol=1e-4
+    )

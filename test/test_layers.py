@@ -10,7 +10,7 @@ import push_recovery
 
 LAYERS = [
     "robot", "policy", "control", "simulation", "training", "importing", "nodes", "evaluation",
-    "analysis", "report", "commands",
+    "rehearsal", "analysis", "report", "commands",
 ]  # fmt: skip
 
 

@@ -1,151 +1,263 @@
 """The second half of the control loop: a policy inside its safety states and limits."""
 
 import enum
-from collections import deque
 from collections.abc import Mapping
 
 import numpy as np
 
+from push_recovery.control import posture
+from push_recovery.control.checks import BadInputError, Complaint, check_state
+from push_recovery.control.outliers import JointFilter
+from push_recovery.control.support import Support
+from push_recovery.control.tracking import TrackingMonitor
+from push_recovery.control.watchdog import Watchdog
+from push_recovery.errors import UserError
 from push_recovery.policy.model_file import Model
 from push_recovery.policy.policy import ActorPolicy, Policy
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.falls import beyond_recovery
-from push_recovery.robot.geometry import GRAVITY
 from push_recovery.robot.state import RobotState
 
-STANDING_LOAD = 0.25  # of the weight, on each foot
-STANDING_SECONDS = 0.3
-UNLOADED = 0.1  # of the weight, on both feet together
-LIFTED_SECONDS = 0.2
-
 Angles = Mapping[str, float]
+WARM_UP = 0.6  # s: long enough for the estimator's checks to have seen a whole window
+FALLEN = "the robot has fallen"
 
 
 class Mode(enum.Enum):
     """The safety states."""
 
     WAITING = "waiting"
-    """Publishes nothing."""
+    """Commands nothing."""
     RAMPING = "ramping"
-    """Moves slowly from the measured pose to the stance."""
+    """Moves slowly from the measured pose to the stance, until the feet carry the robot."""
     HOLDING = "holding"
-    """Holds the stance until both feet carry the robot."""
+    """Holds the stance, until the feet carry the robot."""
     ACTIVE = "active"
-    """The actor drives."""
+    """The policy drives."""
     STOPPED = "stopped"
-    """Targets follow the measured angles, so the servos only damp. Only `enable` ends it."""
+    """Only damps. Only `enable` ends it."""
 
 
 class Controller:
-    """Called at the model's state rate, it returns the targets by joint name, or none."""
+    """Call `update`, or `skip` if there is no state, at the model's `state_rate`."""
 
-    def __init__(self, model: Model, ramp_speed: float = 0.5) -> None:
-        """Ramp no joint faster than `ramp_speed`, in rad/s."""
-        self._robot = model.robot
+    def __init__(
+        self, model: Model, ramp_speed: float = 0.5, torque_scale: float = 1.0, warm_up: float = 0.0
+    ) -> None:
+        """Command nothing until `enable`.
+
+        Args:
+            model: The policy, and the robot as the policy knows it.
+            ramp_speed: The fastest that a joint ramps to its pose, in rad/s.
+            torque_scale: The share of the policy's gains that `command` carries, up to 1.
+            warm_up: How long the sensors must have been watched before `enable`, in s.
+        """
+        if not (0 < torque_scale <= 1 and 0 < ramp_speed <= 5):
+            raise UserError(
+                "torque_scale must be above 0 and up to 1, and ramp_speed up to 5 rad/s"
+            )
+        self._robot, self._period = model.robot, 1 / model.info.state_rate
         self._policy: Policy = ActorPolicy(model)
-        self._period = 1 / model.info.state_rate
-        self._ramp_step = ramp_speed * self._period
-        robot = self._robot
-        self._ranges = {joint.name: (joint.lower, joint.upper) for joint in robot.joints}
-        self._ranges |= {name: (lock.lower, lock.upper) for name, lock in robot.locked.items()}
-        self._pose = dict(zip(robot.joint_names, robot.stance.tolist(), strict=True))
-        self._pose |= {name: lock.angle for name, lock in robot.locked.items()}
-        self._climb_rates: deque[float] = deque(maxlen=round(LIFTED_SECONDS / self._period) + 1)
+        self._ramp_step, self._scale, self._warm_up = (
+            ramp_speed * self._period,
+            torque_scale,
+            warm_up,
+        )
         self.reset()
 
     def reset(self) -> None:
         """Go back to waiting, with no memory of what went before."""
-        self._targets: dict[str, float] = {}
-        self._has_moved = False
+        self._joints = JointFilter(self._robot, self._period)
+        self._support = Support(self._robot, self._period)
+        self.watchdog = Watchdog(self._period)
+        self._state: RobotState | None = None
+        self._problem: str | None = None  # with the last period's inputs
+        self._complaint: Complaint | None = None
+        self._watched_for, self._seemed_fallen = 0.0, False
+        self._blind = True  # whether the last period had no angles to believe
         self.command: JointCommand | None = None
-        """The last targets, with their gains."""
+        """The last command, with its gains. None until the first."""
         self._enter(Mode.WAITING, "not enabled")
 
-    def enable(self, ramp: bool = True) -> None:
-        """Start from waiting or stopped. Without the ramp, the actor takes over at once."""
-        if self.mode in (Mode.WAITING, Mode.STOPPED):
-            self._targets = {} if ramp else {n: self._pose[n] for n in self._robot.joint_names}
-            self._has_moved = True
-            self._enter(Mode.RAMPING if ramp else Mode.ACTIVE, "enabled")
+    def _enter(self, mode: Mode, cause: str) -> None:
+        if mode is not Mode.HOLDING:
+            self._policy.reset()
+            self._tracking = TrackingMonitor(self._robot, self._period, self._scale)
+        if mode not in (Mode.HOLDING, Mode.ACTIVE):
+            self._targets: dict[str, float] = {}
+        self.mode, self.cause = mode, cause
 
-    def stop(self, cause: str) -> None:
-        """Stop, and keep the first cause."""
+    @property
+    def running(self) -> bool:
+        """Whether it has been enabled, and has not stopped since."""
+        return self.mode not in (Mode.WAITING, Mode.STOPPED)
+
+    @property
+    def refusal(self) -> str | None:
+        """Why `enable` would be refused now."""
+        robot, state = self._robot, self._state
+        if cause := (self._complaint and self._complaint.cause) or self._problem:
+            return cause
+        if fault := posture.range_fault(robot, self._joints.angles, posture.AT_REST_MARGIN):
+            return fault
+        if state and beyond_recovery(robot, state):
+            return f"{FALLEN}, or its IMU is not mounted as the model says"
+        if self._watched_for < self._warm_up:
+            return "the sensors are still being checked"
+        return (
+            posture.stance_fault(robot, state, posture.LEVEL)
+            if state and self._support.loaded
+            else None
+        )
+
+    def enable(self, ramp: bool = True) -> str | None:
+        """Start, unless it is running. Return why it was refused, or None.
+
+        A robot that stands balances at once, and one that hangs ramps to its stance. Without
+        `ramp` the policy takes over unchecked, which is only for a simulation that has just begun.
+        """
+        if self.running:
+            return None
+        if ramp and (refusal := self.refusal):
+            return refusal
+        self._enter(Mode.RAMPING if ramp else Mode.ACTIVE, "enabled")
+        return None
+
+    def stop(self, cause: str = "stopped on request") -> Angles:
+        """Stop, and keep the first cause. Return the targets that damp, as `update` does."""
         if self.mode is not Mode.STOPPED:
             self._enter(Mode.STOPPED, cause)
+        return self._damp()
 
-    def _enter(self, mode: Mode, cause: str) -> None:
-        self.mode, self.cause = mode, cause
-        self._standing_for = 0.0
-        self._policy.reset()
-        self._climb_rates.clear()
+    def hear(self, complaint: Complaint | None) -> None:
+        """Take the estimator's present complaint about the sensors, or that it has none."""
+        self._complaint = complaint
+        if complaint and complaint.fatal and self.running:
+            self.stop(complaint.cause)
 
     def update(self, state: RobotState, measured: Angles) -> Angles:
-        """Act on a sound state. `measured` has every reported joint's angle, locked ones too."""
-        if self.mode is not Mode.WAITING and beyond_recovery(self._robot, state):
-            self.stop("the robot has fallen")
-        if self.mode is Mode.ACTIVE and self._lifted(state):
-            self._targets = {}
-            self._enter(Mode.RAMPING, "the robot is lifted")
-        if self.mode is Mode.HOLDING and self._standing(state):
-            self._enter(Mode.ACTIVE, "both feet are loaded")
+        """Run one period.
 
-        if self.mode is Mode.ACTIVE:
-            self._run_actor(state)
-            self._ramp([name for name in self._robot.locked if name in measured], measured)
-        elif self.mode in (Mode.RAMPING, Mode.HOLDING):
-            arrived = self._ramp([name for name in self._pose if name in measured], measured)
-            if arrived and self.mode is Mode.RAMPING:
-                self._enter(Mode.HOLDING, "waiting for both feet to be loaded")
-        return self._issue(self._damping(measured) if self.mode is Mode.STOPPED else self._targets)
+        Args:
+            state: The robot's, in SI units.
+            measured: Every reported joint's angle by name, in rad. Locked joints are optional.
 
-    def fail(self, cause: str, measured: Angles) -> Angles:
-        """Act on an unsound state. `measured` is empty unless the joints can still be trusted."""
-        if self.mode is not Mode.WAITING:
-            self.stop(cause)
-        return self._issue(self._damping(measured))
-
-    def _issue(self, targets: Angles) -> Angles:
-        position = np.array([*targets.values()])
-        self.command = self._robot.named_command([*targets], position) if targets else None
-        return dict(targets)
-
-    def _damping(self, measured: Angles) -> Angles:
-        if not self._has_moved:
-            return {}
-        return {name: self._clip(name, measured[name]) for name in self._pose if name in measured}
-
-    def _clip(self, name: str, angle: float) -> float:
-        lower, upper = self._ranges[name]
-        return min(max(angle, lower), upper)
-
-    def _run_actor(self, state: RobotState) -> None:
+        Returns:
+            The position targets by name, which are always finite. They are empty while waiting,
+            and when stopped without angles to follow. `command` has them with their gains.
+        """
         try:
-            self._targets.update(self._policy.act(state).targets)
+            check_state(state)
+        except BadInputError as problem:
+            return self.skip(problem, measured)
+        try:
+            self._joints.update(measured, state.joints.velocity)
+        except BadInputError as problem:
+            self._blind = True
+            return self._ride_out(problem)
+        self._blind = False
+        seemed_fallen, self._seemed_fallen = (
+            self._seemed_fallen,
+            beyond_recovery(self._robot, state),
+        )
+        if self._seemed_fallen and not seemed_fallen:  # one sample is not enough to let it drop
+            return self._ride_out(BadInputError(FALLEN))
+        self.watchdog.feed()
+        self._state, self._problem = state, None
+        self._watched_for += self._period
+        self._support.update(state)
+        if self.running:
+            self._supervise(state)
+        if self.running:
+            self._drive(state)
+        return self._issue()
+
+    def skip(self, problem: BadInputError, measured: Angles) -> Angles:
+        """Run one period without a state. `measured` has the angles that are fresh, if any are."""
+        try:
+            self._joints.update(measured)
+            self._blind = False
+        except BadInputError:
+            self._blind = True
+        return self._ride_out(problem)
+
+    def _ride_out(self, problem: BadInputError) -> Angles:
+        """Keep the last targets through a short gap, and stop after a long one."""
+        self._problem = str(problem)
+        if self.watchdog.miss(problem.age):
+            self._watched_for, self._support = 0.0, Support(self._robot, self._period)
+            if self.running:
+                known = self._complaint.cause if self._complaint else self._problem
+                self.stop(known)
+        return self._issue()
+
+    def _supervise(self, state: RobotState) -> None:
+        """Move between the safety states."""
+        robot, active = self._robot, self.mode is Mode.ACTIVE
+        fault = FALLEN if self._seemed_fallen else None
+        fault = fault or posture.range_fault(robot, self._joints.angles, posture.IN_MOTION_MARGIN)
+        if not fault and self._targets:
+            targets = np.array([self._targets[name] for name in robot.joint_names])
+            fault = self._tracking.update(state.joints, targets, hanging=not active)
+        if not (fault or active) and self._support.standing:
+            # Plain PD would let it topple, so it either balances or stops.
+            fault = (self._complaint and self._complaint.cause) or posture.stance_fault(
+                robot, state, posture.LEANING
+            )
+            if not fault:
+                self._enter(Mode.ACTIVE, "both feet are loaded")
+        if fault:
+            self.stop(fault)
+        elif active and self._support.lifted:
+            self._enter(Mode.RAMPING, "the robot is lifted")
+
+    def _drive(self, state: RobotState) -> None:
+        """Set this period's targets."""
+        angles = self._joints.angles
+        if self.mode is not Mode.ACTIVE:
+            if self._ramp(list(angles)) and self.mode is Mode.RAMPING:
+                self._enter(Mode.HOLDING, "waiting for both feet to be loaded")
+            return
+        try:
+            position = self._policy.act(state).position
+            if not np.isfinite(position).all():
+                raise FloatingPointError("a target is not finite")
         except Exception as error:  # whatever went wrong, the robot must stop and not the process
             self.stop(f"inference failed: {error}")
+            return
+        within = np.minimum(
+            np.maximum(position, self._robot.joint_range[0]), self._robot.joint_range[1]
+        )
+        self._targets.update(zip(self._robot.joint_names, within.tolist(), strict=True))
+        self._ramp([name for name in self._robot.locked if name in angles])
 
-    def _ramp(self, names: list[str], measured: Angles) -> bool:
+    def _ramp(self, names: list[str]) -> bool:
         """Move these joints' targets towards their pose, in step. Return whether they are there."""
+        pose, left = self._robot.pose, {}
         for name in names:
-            if name not in self._targets:
-                self._targets[name] = self._clip(name, measured[name])
-        left = {name: self._pose[name] - self._targets[name] for name in names}
+            lower, upper = self._robot.ranges[name]
+            start = self._targets.get(name, min(max(self._joints.angles[name], lower), upper))
+            left[name] = pose[name] - start
         farthest = max(map(abs, left.values()), default=0.0)
         remaining = 1 - self._ramp_step / farthest if farthest > self._ramp_step else 0.0
-        for name in names:
-            self._targets[name] = self._clip(name, self._pose[name] - remaining * left[name])
+        self._targets.update((name, pose[name] - remaining * left[name]) for name in names)
         return not remaining
 
-    def _standing(self, state: RobotState) -> bool:
-        loaded = (state.sole_wrenches[:, 2] > STANDING_LOAD * self._robot.weight).all()
-        self._standing_for = self._standing_for + self._period if loaded else 0.0
-        return self._standing_for >= STANDING_SECONDS
+    def _issue(self) -> Angles:
+        if self.mode is Mode.STOPPED:
+            return self._damp()
+        if self._targets:
+            full = self._robot.named_command([*self._targets], np.array([*self._targets.values()]))
+            self.command = JointCommand(
+                full.names, full.position, self._scale * full.kp, self._scale * full.kd
+            )
+        return dict(self._targets)
 
-    def _lifted(self, state: RobotState) -> bool:
-        """A robot in flight gains speed downwards. One that does not, with no load, is hanging."""
-        rates = self._climb_rates
-        if state.sole_wrenches[:, 2].sum() > UNLOADED * self._robot.weight:
-            rates.clear()
-            return False
-        rates.append(state.com_velocity[2])
-        return len(rates) == rates.maxlen and rates[0] - rates[-1] < GRAVITY * LIFTED_SECONDS / 3
+    def _damp(self) -> Angles:
+        """Command no stiffness, and for drives that take no gains, follow the measured angles."""
+        if self.command is None:  # it has never moved the robot, so someone else may be holding it
+            return {}
+        angles = self._joints.angles
+        full = self._robot.named_command([*angles], np.array([*angles.values()]))
+        self.command = JointCommand(full.names, full.position, 0 * full.kp, full.kd)
+        return {} if self._blind else dict(angles)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from push_recovery.robot.readings import SECOND
+
 
 class InputSynchroniser:
     """Picks one stamp to act on in each control period, and knows how old each input is by then.
@@ -71,6 +73,10 @@ class InputSynchroniser:
         """Return the inputs that have come, but are too far from the present."""
         now = self.now or 0
         return [name for name in names if abs(now - self._stamps.get(name, now)) > self.max_age]
+
+    def age(self, names: Iterable[str]) -> float:
+        """Return how far the furthest of these inputs is from the present, in s."""
+        return max(abs((self.now or 0) - self._stamps[name]) for name in names) / SECOND
 
     @property
     def settling(self) -> bool:

@@ -43,6 +43,8 @@ class Snapshot:
     feet_down: Mask
     forces: list[tuple[Array, Array]]
     """The point and the force of each push that acts."""
+    rope: Array | None = None
+    """The ends of one that holds the robot."""
 
 
 @dataclass(frozen=True)

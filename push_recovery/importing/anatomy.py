@@ -21,6 +21,8 @@ class Body:
     origin: Array
     parts: dict[str, Inertial] = field(default_factory=dict)
     surfaces: dict[str, Array] = field(default_factory=dict)
+    poses: dict[str, Pose] = field(default_factory=dict)
+    """The frames that the maker gave its links."""
     parent: "Body | None" = None
     joint: Joint | None = None
     """To the parent, at `origin`."""
@@ -163,6 +165,7 @@ def _rigid_bodies(maker: MakerRobot) -> list[Body]:
             body.parent.children.append(body)
         hosts[link.name] = body
         body.parts[link.name] = link.inertial.moved(pose)
+        body.poses[link.name] = pose
         body.surfaces[link.name] = pose.apply(maker.surfaces[link.name])
     root = hosts[maker.links[0].name]
     root.origin = np.array(poses[root.name].xyz)  # and not that of a `world` link
@@ -221,6 +224,7 @@ def _rotate(bodies: list[Body], rotation: Pose) -> None:
     for body in bodies:
         body.origin = rotation.apply(body.origin)
         body.parts = {name: part.moved(rotation) for name, part in body.parts.items()}
+        body.poses = {name: rotation @ pose for name, pose in body.poses.items()}
         body.surfaces = {name: rotation.apply(points) for name, points in body.surfaces.items()}
         if body.joint:
             body.joint = dataclasses.replace(body.joint, axis=vector(rotation.apply(body.axis)))

@@ -13,13 +13,14 @@ from push_recovery.formats import FORMATS
 from push_recovery.importing.anatomy import Anatomy, Body, find_anatomy
 from push_recovery.importing.maker_file import listed, read_maker_file
 from push_recovery.importing.posture import arm_angles, joint_name, tuned
+from push_recovery.importing.sensors import Site
 from push_recovery.importing.shapes import fit_shapes, level_soles
 from push_recovery.outputs import Kind, Output
 from push_recovery.robot.checks import check_robot
 from push_recovery.robot.description import Drive, Robot
 from push_recovery.robot.geometry import Shape, moved_shapes, vector
 from push_recovery.robot.links import Inertial, Joint, Link
-from push_recovery.robot.robot_file import Hold, RobotFile, assemble
+from push_recovery.robot.robot_file import Hold, RobotFile, Sensor, assemble
 from push_recovery.robot.urdf import write_urdf
 
 LEAST_MASS = 1e-5  # of the robot's, for a link that moves
@@ -56,6 +57,11 @@ def import_robot(
         name: Drive(float(np.clip(0, joints[name].lower, joints[name].upper)), TOKEN, TOKEN, 1)
         for name in map(joint_name, driven)
     }
+    imu = _sensor_on([anatomy.pelvis, *anatomy.waist], maker.imus)
+    if imu:
+        notes.append(f"took '{imu.frame}', on {imu.link}, for the IMU")
+    on_left, on_right = (_sensor_on([leg.foot], maker.force_sensors) for leg in anatomy.legs)
+    foot_sensors = (on_left, on_right) if on_left and on_right else None
     file = RobotFile(
         name=out.stem,
         urdf=reduced.path.name,
@@ -64,7 +70,9 @@ def import_robot(
         shins=(left.knee.name, right.knee.name),
         drives=draft,
         locked={name: Hold(round(angle, 3)) for name, angle in arm_angles(anatomy).items()},
-        foot_sensors=bool(maker.foot_sensors & {joint_name(left.foot), *left.foot.parts}),
+        imu=imu,
+        foot_sensors=bool(foot_sensors),
+        foot_sensor_frames=foot_sensors,
     )
     file = dataclasses.replace(file, drives=tuned(assemble(file, links, urdf), anatomy).drives)
     robot = assemble(file, links, urdf)
@@ -74,6 +82,17 @@ def import_robot(
     reduced.write(write_urdf(robot.name, links))
     robot_file.write(_robot_yaml(file, robot))
     return robot, notes
+
+
+def _sensor_on(bodies: Sequence[Body], sites: Sequence[Site]) -> Sensor | None:
+    """Return the sensor on the first of these bodies that has one, in its link's new frame."""
+    for body in bodies:
+        for site in sites:
+            if site.link in body.poses:
+                pose = body.frame.inverse @ body.poses[site.link] @ site.pose
+                xyz, rpy = (vector(np.round(each, 6) + 0.0) for each in (pose.xyz, pose.rpy))
+                return Sensor(body.name, xyz, rpy, frame=site.link)
+    return None
 
 
 def _links(
@@ -144,6 +163,7 @@ def _robot_yaml(file: RobotFile, robot: Robot) -> str:
         f"feet: {_flow(file.feet)}  # left, right",
         f"shins: {_flow(file.shins)}",
         f"foot_sensors: {_flow(file.foot_sensors)}  # without them, joint efforts give the forces",
+        *_sensor_lines(file),
         "",
         "# The left sole, in m: its length and width, and its middle in the foot's frame.",
         f"sole: {_flow(sole)}",
@@ -156,6 +176,16 @@ def _robot_yaml(file: RobotFile, robot: Robot) -> str:
         f"locked: {_flow({name: hold.angle for name, hold in file.locked.items()})}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _sensor_lines(file: RobotFile) -> list[str]:
+    lines = [f"imu: {_flow(vars(file.imu))}"] if file.imu else []
+    if file.foot_sensor_frames:
+        lines += [
+            "foot_sensor_frames:",
+            *(f"  - {_flow(vars(each))}" for each in file.foot_sensor_frames),
+        ]
+    return lines
 
 
 def _flow(value: object) -> str:

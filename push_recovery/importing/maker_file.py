@@ -14,6 +14,7 @@ import numpy as np
 
 from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE
+from push_recovery.importing.sensors import Site, force_sites, imu_sites
 from push_recovery.robot.geometry import Array, Box, yaw_rotation
 from push_recovery.robot.links import Link
 from push_recovery.robot.urdf import (
@@ -38,8 +39,8 @@ class MakerRobot:
     """Points on each link's surface, in its frame. A link with no usable geometry has none."""
     coupled: set[str]
     """The joints that mimic another, and so cannot be driven."""
-    foot_sensors: set[str]
-    """The links and joints that carry a force-torque sensor."""
+    imus: list[Site]
+    force_sensors: list[Site]
 
 
 def read_maker_file(path: Path, arguments: dict[str, str], notes: list[str]) -> MakerRobot:
@@ -77,12 +78,10 @@ def read_maker_file(path: Path, arguments: dict[str, str], notes: list[str]) -> 
             "the file, in the folders above it and under AMENT_PREFIX_PATH. Their links' shapes "
             "come from masses and joint origins"
         )
-    sensed = {
-        element.get("reference", "")
-        for element in root.findall("gazebo")
-        if element.find("sensor[@type='force_torque']") is not None
-    }
-    return MakerRobot(links, surfaces, coupled, sensed)
+    try:
+        return MakerRobot(links, surfaces, coupled, imu_sites(root), force_sites(root))
+    except ValueError as error:
+        raise UserError(f"{path}: {' '.join(str(error).split())}") from None
 
 
 def _expand(path: Path, arguments: dict[str, str], notes: list[str]) -> Element:

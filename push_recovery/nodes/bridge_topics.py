@@ -1,5 +1,7 @@
 """The bridge's clock, description, sensors and state, as standard messages."""
 
+from collections.abc import Container
+
 import numpy as np
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -24,7 +26,7 @@ class BridgeTopics:
         topics = list(messages.TYPES)
         if self._sensors.raw:
             topics = [messages.PELVIS_IMU, *(messages.WRENCHES if self._sensors.has_feet else [])]
-        self._publisher = StatePublisher(node, robot, topics)
+        self._publisher = StatePublisher(node, robot, topics, sensed=True)
         self._joint_publisher = node.create_publisher(JointState, messages.JOINTS, 10)
         self._joints = JointState()
         self._clock = node.create_publisher(Clock, "/clock", 10)
@@ -41,19 +43,21 @@ class BridgeTopics:
         """Read the sensors."""
         self.step = self._plant.now
         """The physics step of the readings."""
-        self._state, self._reading = self._plant.nominal_state, self._sensors.read()
+        self._state, self.reading = self._plant.nominal_state, self._sensors.read()
         self._torso_reading = self._torso_imu.read(self._state.torso)
-        messages.write_joints(self._joints, self._reading.joints)
+        messages.write_joints(self._joints, self.reading.joints)
 
-    def publish(self) -> None:
+    def publish(self, leave_out: Container[str] = ()) -> None:
         """Send the readings under one stamp. The joints go last, since they start the policy."""
-        reading, publisher = self._reading, self._publisher
+        reading, publisher = self.reading, self._publisher
         stamp = self._joints.header.stamp = messages.stamp_at(reading.stamp)
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=stamp))
-        publisher.send(messages.PELVIS_IMU, stamp, messages.write_imu, reading.imu)
+        if messages.PELVIS_IMU not in leave_out:
+            publisher.send(messages.PELVIS_IMU, stamp, messages.write_imu, reading.imu)
         publisher.send("torso/imu", stamp, messages.write_imu, self._torso_reading)
-        if reading.foot_wrenches is not None:
+        if reading.foot_wrenches is not None and messages.WRENCHES[0] not in leave_out:
             publisher.send_wrenches(stamp, reading.foot_wrenches)
         publisher.send_odometry(stamp, self._state)
-        self._joint_publisher.publish(self._joints)
+        if messages.JOINTS not in leave_out:
+            self._joint_publisher.publish(self._joints)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import Pose, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, JointState
 
-from push_recovery.control.checks import BadInputError, check_finite
+from push_recovery.control.checks import BadInputError, Complaint, check_finite
 from push_recovery.robot.description import SIDES
 from push_recovery.robot.geometry import (
     Array,
@@ -23,6 +24,7 @@ from push_recovery.robot.state import Frame
 
 WORLD_FRAME = "odom"
 JOINTS, TARGETS, PELVIS_IMU = "joint_states", "joint_targets", "pelvis/imu"
+COMPLAINTS = "sensor_faults"
 PELVIS, TORSO, COM = "pelvis/odometry", "torso/odometry", "com/odometry"
 SOLES = [f"{side}_foot/odometry" for side in SIDES]
 WRENCHES = [f"{side}_foot/wrench" for side in SIDES]
@@ -91,9 +93,28 @@ def read_imu(topic: str, message: Imu) -> ImuReading:
         raise BadInputError(
             f"{topic} has no orientation. Put a filter such as imu_filter_madgwick first"
         )
+    for field in ("angular_velocity", "linear_acceleration"):
+        if getattr(message, f"{field}_covariance")[0] < 0:
+            raise BadInputError(
+                f"{topic} does not report its {field}: that covariance starts with -1"
+            )
     rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
     rotation = rotation_from_quaternion(np.array([read_quaternion(topic, message.orientation)]))[0]
     return ImuReading(rotation, np.array(rates[:3]), np.array(rates[3:]))
+
+
+def read_complaint(message: DiagnosticArray) -> Complaint:
+    """Return what `complaint_message` wrote."""
+    status = message.status[0]
+    return Complaint(status.message, fatal=status.level == DiagnosticStatus.ERROR)
+
+
+def complaint_message(complaint: Complaint, stamp: Time) -> DiagnosticArray:
+    """Return a complaint about the sensors' readings with this stamp."""
+    level = DiagnosticStatus.ERROR if complaint.fatal else DiagnosticStatus.WARN
+    message = DiagnosticArray(status=[DiagnosticStatus(level=level, message=complaint.cause)])
+    message.header.stamp = stamp
+    return message
 
 
 def write_joints(message: JointState, joints: Mapping[str, JointReading]) -> None:

@@ -11,17 +11,19 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 
+from push_recovery.control.checks import BadInputError, angles_of, unfilled
 from push_recovery.control.synchroniser import InputSynchroniser
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.messages import JOINTS
+from push_recovery.nodes.mounts import with_foot_sensors
 from push_recovery.nodes.runtime import Health, read_parameters
 from push_recovery.policy.model_file import Model
 from push_recovery.records import record
 from push_recovery.robot.readings import SECOND, JointReading
 
-SILENT_PERIODS = 2.5  # so one lost message is let pass, and the second is not
+SILENT_PERIODS = 2.5  # so that one lost message is not yet a gap
 BRIDGE_SILENCE = 1.0  # s. When the simulator stalls, so does its robot, and nothing is late.
 IDLE_SECONDS = 0.1
 JOINT_QUEUE = 10
@@ -46,6 +48,15 @@ class InputParameters:
     reliable: Annotated[
         bool, Field(description="Subscribe reliably. Best effort hears either kind of publisher")
     ] = False
+    foot_sensor_poses: Annotated[
+        tuple[float, ...],
+        Field(
+            description="x, y, z, roll, pitch, yaw of the left sensor in its foot, then the right"
+        ),
+    ] = ()
+    foot_sensor_frames: Annotated[
+        tuple[str, ...], Field(description="The frame_id of the left and the right foot's wrench")
+    ] = ()
 
 
 class PeriodicNode(Node):
@@ -55,8 +66,10 @@ class PeriodicNode(Node):
         """Read the parameters and the model."""
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.settings: Any = read_parameters(self, parameters)
-        self.model = Model(self.settings.model)
-        self.robot, self.health = self.model.robot, Health(self)
+        self.model, self.health = Model(self.settings.model), Health(self)
+        self.robot = with_foot_sensors(
+            self.model.robot, self.settings.foot_sensor_poses, self.settings.foot_sensor_frames
+        )
         self.period = 1 / self.model.info.state_rate
         period = SECOND // self.model.info.state_rate
         self.synchroniser = InputSynchroniser(period, round(self.settings.max_age * period))
@@ -64,15 +77,16 @@ class PeriodicNode(Node):
         """The last message of each topic."""
         self.joints: dict[str, JointReading] = {}
         """The last reading of each of the robot's joints."""
-        self._inputs: list[str] = []
         self.on_bridge = False
         """Whether the last `identify_source` found our simulator."""
-        self._watched = self.settings.max_age > 0  # in lockstep nothing is ever late
+        self._inputs: list[str] = []
+        self._lockstep = self.settings.max_age == 0
+        self._simulated = self.get_parameter("use_sim_time").value
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
-        self._simulated = self.get_parameter("use_sim_time").value
+        self._next_in_silence = -math.inf  # when to act next, while it does not
 
-    def act(self, problem: str | None) -> None:
+    def act(self, problem: BadInputError | None) -> None:
         """Do one period's work. `problem` names inputs that are missing or stale."""
         raise NotImplementedError
 
@@ -82,16 +96,28 @@ class PeriodicNode(Node):
     def clock_jumped(self, back: bool) -> None:
         """Take note that the stamps have not followed on."""
 
-    def identify_source(self) -> bool:
-        """Find out whether our simulator, and nothing else, publishes the joints."""
-        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
-        self.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}
-        return self.on_bridge
+    def shut_down(self, cause: str) -> None:
+        """Say what has to be said before the process ends."""
 
-    def received(self, topic: str, message: Any) -> None:
-        """Store a message. It is converted only if it is still the newest when its period comes."""
-        self.latest[topic] = message
-        self.synchroniser.note((topic,), messages.nanoseconds(message.header.stamp))
+    def excused(self) -> bool:
+        """Return whether this period's missing inputs are known not to be coming."""
+        return False
+
+    def spin(self) -> None:
+        """Run until interrupted, or until something fails."""
+        self._events = Events(self)
+        try:
+            while True:
+                self._events.spin_once(self._patience())
+                if self.synchroniser.due:
+                    self._act_when_complete()
+                elif self.synchroniser.now is None or self._due_in_silence():
+                    self._act_on_problem()
+        except BaseException as error:
+            # Inside rclpy's bindings, an interrupt turns into another error.
+            asked = KeyboardInterrupt in (type(error), type(error.__context__))
+            self.shut_down("the node was shut down" if asked else f"the node failed: {error!r}")
+            raise
 
     def listen(self, topics: Sequence[str]) -> None:
         """Subscribe to the joints and to these state topics."""
@@ -107,25 +133,38 @@ class PeriodicNode(Node):
         self.create_subscription(JointState, JOINTS, self._joints_received, qos(depth=JOINT_QUEUE))
         self._inputs = [*topics, *self.robot.joint_names]
 
+    def received(self, topic: str, message: Any) -> None:
+        """Store a message. It is converted only if it is still the newest when its period comes."""
+        self.latest[topic] = message
+        self.synchroniser.note((topic,), messages.nanoseconds(message.header.stamp))
+
     def _joints_received(self, message: JointState) -> None:
-        given = messages.read_joints(message)
+        given, synchroniser = messages.read_joints(message), self.synchroniser
+        if not any(message.position) and unfilled(angles_of(given), angles_of(self.joints)):
+            return  # a stray publisher's, which must not displace the robot's
         driven = [name for name in given if name in self.robot.drives]
         locked = [name for name in given if name in self.robot.locked]
         self.joints.update((name, given[name]) for name in driven + locked)
-        before, stamp = self.synchroniser.now, messages.nanoseconds(message.header.stamp)
-        self.synchroniser.note(locked, stamp)
+        before, stamp = synchroniser.now, messages.nanoseconds(message.header.stamp)
+        synchroniser.note(locked, stamp)
         if not driven:  # a neck or a hand may report seldom, and must not set the clock
             return
-        if jump := self.synchroniser.note_joints(driven, stamp):
+        if jump := synchroniser.note_joints(driven, stamp):
             self.clock_jumped(back=jump < 0)
-        if self.synchroniser.now != before:
+        if synchroniser.now != before:
             self._advanced_at = self._watch()
             return
-        repeated = stamp == self.synchroniser.acted_at and len(driven) == len(self.robot.drives)
+        repeated = stamp == synchroniser.acted_at and len(driven) == len(self.robot.drives)
         # From a robot, a stamp that stands still is a fault, and the watchdog will say so.
-        if repeated and (not self._watched or self.identify_source()):
+        if repeated and (self._lockstep or self.identify_source()):
             self._advanced_at = self._watch()
             self.repeat()
+
+    def identify_source(self) -> bool:
+        """Find out whether our simulator, and nothing else, publishes the joints."""
+        publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
+        self.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}
+        return self.on_bridge
 
     def _watch(self) -> float:
         """Return the watchdog's time in seconds. It stands still with a paused simulator."""
@@ -139,16 +178,29 @@ class PeriodicNode(Node):
     @property
     def silent(self) -> bool:
         """Whether the joints' stamps have stopped advancing."""
-        return self._watched and self._watch() - self._advanced_at > self._allowed_silence
+        return not self._lockstep and self._watch() - self._advanced_at > self._allowed_silence
 
-    def problem(self) -> str | None:
-        """Name the inputs that are missing or stale, if any are."""
+    def _due_in_silence(self) -> bool:
+        """Return whether to act on the watchdog's clock, for want of the joints'."""
+        if not self.silent:
+            self._next_in_silence = -math.inf
+            return False
+        if self._watch() < self._next_in_silence:
+            return False
+        self._next_in_silence = self._watch() + self.period
+        return True
+
+    def problem(self) -> BadInputError | None:
+        """Return what is wrong, if any inputs are missing or stale."""
         if missing := self.synchroniser.missing(self._inputs):
-            return f"waiting for {self._describe(missing)}"
+            return BadInputError(f"waiting for {self._describe(missing)}")
         if self.silent:
-            return f"stale input: the stamps of {self.resolve_topic_name(JOINTS)} have stopped"
+            cause = f"stale input: the stamps of {self.resolve_topic_name(JOINTS)} have stopped"
+            return BadInputError(cause, self._watch() - self._advanced_at)
         if stale := self.synchroniser.stale(self._inputs):
-            return f"stale input: {self._describe(stale)}"
+            return BadInputError(
+                f"stale input: {self._describe(stale)}", self.synchroniser.age(stale)
+            )
         return None
 
     def _describe(self, inputs: list[str]) -> str:
@@ -160,31 +212,20 @@ class PeriodicNode(Node):
             parts.append(f"the joints {', '.join(joints)} on {self.resolve_topic_name(JOINTS)}")
         return ", ".join(parts)
 
-    def spin(self) -> None:
-        """Run until interrupted."""
-        self._events = Events(self)
-        while True:
-            self._events.spin_once(self._patience())
-            if self.synchroniser.due:
-                self._act_when_complete()
-            elif self.synchroniser.now is None or self.silent:
-                problem = self._confirmed_problem()
-                if problem:
-                    self.act(problem)
-
     def _patience(self) -> float:
         """Return how long to wait for messages: until lateness or silence must be acted on."""
         waits = [IDLE_SECONDS, self._deadline - time.monotonic()]
-        if self._watched and not self.silent:
-            waits.append(self._advanced_at + self._allowed_silence - self._watch() + 1e-3)
+        if not self._lockstep:
+            next_look = max(self._advanced_at + self._allowed_silence, self._next_in_silence)
+            waits.append(next_look - self._watch() + 1e-3)
         return min(waits)
 
     def _act_when_complete(self) -> None:
-        """Give the other inputs of this moment half a period to arrive, or in lockstep for ever."""
-        synchroniser = self.synchroniser
-        if not synchroniser.complete(self._inputs):
-            if not self._watched:
-                if synchroniser.missing(self._inputs):
+        """Give the other inputs of this period half of it to arrive, or in lockstep for ever."""
+        synchroniser, inputs = self.synchroniser, self._inputs
+        if not (synchroniser.complete(inputs) or self.excused()):
+            if self._lockstep:
+                if synchroniser.missing(inputs):
                     self.act(self.problem())
                 return
             self._deadline = min(self._deadline, time.monotonic() + self.period / 2)
@@ -192,17 +233,16 @@ class PeriodicNode(Node):
                 return
         self._deadline = math.inf
         problem = self._confirmed_problem()
-        if (
-            problem
-            and synchroniser.settling
-            and not self.silent
-            and not synchroniser.missing(self._inputs)
-        ):
+        if problem and synchroniser.settling and not (self.silent or synchroniser.missing(inputs)):
             return  # the clock has jumped, and some inputs have yet to follow
         self.act(problem)
         synchroniser.mark_acted()
 
-    def _confirmed_problem(self) -> str | None:
+    def _act_on_problem(self) -> None:
+        if problem := self._confirmed_problem():
+            self.act(problem)
+
+    def _confirmed_problem(self) -> BadInputError | None:
         """If this process was held up, inputs only seem late: they are waiting to be read."""
         for _ in range(2 * JOINT_QUEUE):
             problem = self.problem()

@@ -3,22 +3,23 @@
 from typing import Annotated
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
-from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
 from std_srvs.srv import Trigger
 
-from push_recovery.control.checks import BadInputError, driven_joints, measured_angles
-from push_recovery.control.controller import Angles, Controller, Mode
-from push_recovery.errors import UserError
+from push_recovery.control.checks import BadInputError, Complaint, driven_joints
+from push_recovery.control.controller import WARM_UP, Angles, Controller, Mode
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import COM, PELVIS, SOLES, TARGETS, TORSO, WRENCHES
+from push_recovery.nodes.command_publisher import CommandPublisher
+from push_recovery.nodes.messages import COM, COMPLAINTS, PELVIS, SOLES, TORSO, WRENCHES
+from push_recovery.nodes.mounts import check_frame
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.policy.observation import TERMS
 from push_recovery.records import record
-from push_recovery.robot.falls import beyond_recovery
-from push_recovery.robot.state import RobotState
+from push_recovery.robot.description import SOLE_FRAMES
+from push_recovery.robot.geometry import Array
+from push_recovery.robot.state import RobotState, wrenches_on_soles
 
 
 @record
@@ -26,7 +27,7 @@ class Parameters(InputParameters):
     """The policy node's parameters."""
 
     autostart: Annotated[
-        bool, Field(description="Start as soon as the state is sound, with no ramp")
+        bool, Field(description="Enable itself, once, as soon as `enable` would be accepted")
     ] = False
     shadow: Annotated[
         bool, Field(description="Command nothing: publish to shadow/joint_targets instead")
@@ -41,59 +42,52 @@ class Parameters(InputParameters):
 
 
 class PolicyNode(PeriodicNode):
-    """Feeds the controller, and publishes what it returns."""
+    """Turns messages into a state for the `Controller`, and publishes what that returns."""
 
     def __init__(self) -> None:
         """Load the model, and subscribe to what it and the safety states read."""
         super().__init__("policy_node", Parameters)
-        self._controller = Controller(self.model, self.settings.ramp_speed)
-        self._check_command_joints()
-        prefix = "shadow/" if self.settings.shadow else ""
-        self._publisher = self.create_publisher(JointState, prefix + TARGETS, 1)
-        if self.settings.command_joints:
-            self._commands = self.create_publisher(Float64MultiArray, prefix + "commands", 1)
-        self._answer = JointState()
-        self._refusal: str | None = "no state has come yet"
+        settings = self.settings
+        warm_up = 0.0 if settings.autostart else WARM_UP
+        self._controller = Controller(self.model, settings.ramp_speed, warm_up=warm_up)
+        prefix = "shadow/" if settings.shadow else ""
+        self._outputs = CommandPublisher(self, self.robot, settings.command_joints, prefix)
+        self._complaint: tuple[int, Complaint] | None = None  # the estimator's last, and its stamp
         self.create_service(Trigger, "~/enable", self._enable)
         self.create_service(Trigger, "~/stop", self._stop)
+        self.create_subscription(DiagnosticArray, COMPLAINTS, self._complaint_received, 1)
         self._odometry = [PELVIS, *SOLES, COM]
         if any(TERMS[name].source == "torso" for name in self.model.info.observation):
             self._odometry.append(TORSO)
         self.listen([*self._odometry, *WRENCHES])
 
-    def _check_command_joints(self) -> None:
-        listed, known = self.settings.command_joints, [*self.robot.joint_names, *self.robot.locked]
-        if unknown := [name for name in listed if name not in known]:
-            raise UserError(f"command_joints: no joint '{unknown[0]}'. Valid: {', '.join(known)}")
-        if listed and (wrong := [n for n in self.robot.joint_names if listed.count(n) != 1]):
-            raise UserError(f"command_joints must list each of these once: {', '.join(wrong)}")
-
-    def act(self, problem: str | None) -> None:
+    def act(self, problem: BadInputError | None) -> None:
         """Run the controller for one period."""
         controller = self._controller
         if self.on_bridge and self.silent:
             self.health.report(WARN, f"{controller.mode.value}: {problem}")
             return
+        controller.hear(self._present_complaint())
+        measured = self._measured()
         try:
             if problem:
-                raise BadInputError(problem)
-            state, measured = self._state(), self._measured()
+                raise problem
+            state = self._state(measured)
         except BadInputError as error:
-            self._refusal = problem = str(error)
-            targets = controller.fail(problem, self._measured())
+            targets = controller.skip(error, measured)
         else:
-            self._refusal = "the robot has fallen" if beyond_recovery(self.robot, state) else None
-            if controller.mode is Mode.WAITING:
-                self._consider_starting()
+            if controller.mode is Mode.WAITING and self._harmless():
+                controller.enable(ramp=False)
             targets = controller.update(state, measured)
+            if controller.mode is Mode.WAITING and self.settings.autostart and not self._refusal():
+                controller.enable()
         self._publish(targets)
-        self._report(problem)
+        self._report()
 
-    def _state(self) -> RobotState:
+    def _state(self, measured: Angles) -> RobotState:
         frames = messages.read_frames({topic: self.latest[topic] for topic in self._odometry})
-        wrenches = [messages.read_wrench(topic, self.latest[topic].wrench) for topic in WRENCHES]
         for name in self.settings.command_joints:
-            if name in self.robot.locked and name not in self._measured():
+            if name in self.robot.locked and not np.isfinite(measured.get(name, np.nan)):
                 raise BadInputError(f"waiting for the joint {name}, which command_joints lists")
         return RobotState(
             joints=driven_joints(self.robot, self.joints),
@@ -102,61 +96,96 @@ class PolicyNode(PeriodicNode):
             soles=frames[1:3],
             com_position=frames.position[3],
             com_velocity=frames.velocity[3],
-            sole_wrenches=np.array(wrenches),
+            sole_wrenches=self._sole_wrenches(),
         )
 
-    def _measured(self) -> Angles:
-        """Return the fresh, finite angles, or none unless all the driven joints are among them."""
-        stale = self.synchroniser.stale(self.joints)
-        fresh = {name: joint for name, joint in self.joints.items() if name not in stale}
-        return {} if self.silent else measured_angles(self.robot, fresh)
+    def _sole_wrenches(self) -> Array:
+        """The estimator's wrenches are in the soles' frames. Sensors may have their own."""
+        wrenches = np.array([messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES])
+        frames = tuple(self.latest[topic].header.frame_id for topic in WRENCHES)
+        if frames == SOLE_FRAMES:
+            return wrenches
+        for topic, frame, mount in zip(WRENCHES, frames, self.robot.wrench_mounts, strict=True):
+            check_frame(topic, frame, mount, "foot_sensor_frames")
+        return wrenches_on_soles(self.robot, wrenches)
 
-    def _consider_starting(self) -> None:
-        """Start unasked only when told to, when nothing can move, or when it is all simulated."""
-        if self.identify_source() or self.settings.autostart or self.settings.shadow:
-            self._controller.enable(ramp=False)
+    def _measured(self) -> Angles:
+        """Return the angles that are fresh."""
+        stale = self.joints if self.silent else self.synchroniser.stale(self.joints)
+        return {name: joint.position for name, joint in self.joints.items() if name not in stale}
+
+    def _complaint_received(self, message: DiagnosticArray) -> None:
+        if message.status:
+            self._complaint = (
+                messages.nanoseconds(message.header.stamp),
+                messages.read_complaint(message),
+            )
+
+    def _present_complaint(self) -> Complaint | None:
+        """The estimator repeats a complaint each period, so an old one has been withdrawn."""
+        if not self._complaint:
+            return None
+        stamp, complaint = self._complaint
+        age = abs((self.synchroniser.now or stamp) - stamp)
+        return complaint if age <= self.synchroniser.max_age else None
+
+    def excused(self) -> bool:
+        """Return whether the estimator has said that it sends no state."""
+        complaint = self._present_complaint()
+        return bool(complaint and complaint.fatal)
+
+    def _harmless(self) -> bool:
+        """Return whether starting unasked could move nothing real."""
+        return self.settings.shadow or (
+            self.identify_source() and self._outputs.feeds_only_a_simulator()
+        )
+
+    def _refusal(self) -> str | None:
+        if self.synchroniser.now is None or self.silent:
+            return str(self.problem())
+        return self._controller.refusal or self._outputs.rival()
 
     def _publish(self, targets: Angles) -> None:
-        self._answer.name, self._answer.position = list(targets), list(targets.values())
-        if not targets:
-            return
-        self._answer.header.stamp = messages.stamp_at(self.synchroniser.now or 0)
-        self._publisher.publish(self._answer)
-        listed = self.settings.command_joints
-        if listed and targets.keys() >= set(listed):
-            self._commands.publish(Float64MultiArray(data=[targets[name] for name in listed]))
+        self._outputs.publish(targets, messages.stamp_at(self.synchroniser.now or 0))
 
-    def _report(self, problem: str | None) -> None:
-        mode, cause = self._controller.mode, self._controller.cause
-        if mode is Mode.WAITING:
-            command = (
-                f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
-            )
-            self.health.report(WARN, problem or f"waiting to be enabled with: {command}")
+    def _report(self) -> None:
+        mode, gaps = self._controller.mode, self._controller.watchdog.gaps
+        if mode is not Mode.WAITING:
+            level = ERROR if mode is Mode.STOPPED else OK
+            self.health.report(level, f"{mode.value}: {self._controller.cause}", gaps=gaps)
+        elif refusal := self._refusal():
+            named = refusal if refusal.startswith("waiting") else f"waiting: {refusal}"
+            self.health.report(WARN, named, gaps=gaps)
         else:
-            self.health.report(ERROR if mode is Mode.STOPPED else OK, f"{mode.value}: {cause}")
+            call = f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
+            self.health.report(WARN, f"waiting to be enabled with: {call}", gaps=gaps)
 
     def repeat(self) -> None:
         """Send the last answer again, or think again if there was none."""
-        if self._controller.mode is Mode.WAITING:
+        if self._controller.command:
+            self._outputs.repeat()
+        else:
             self.act(self.problem())
-        elif self._answer.name:
-            self._publisher.publish(self._answer)
 
     def clock_jumped(self, back: bool) -> None:
         """Start again when the bridge is reset or replaced, or when a recording loops."""
         replaced = self.on_bridge and not self.identify_source()
         if replaced or (back and (self.on_bridge or self.settings.shadow)):
             self._controller.reset()
+            self._complaint = None
+
+    def shut_down(self, cause: str) -> None:
+        """Leave every output damping."""
+        self._publish(self._controller.stop(cause))
+        self._outputs.flush()
+        self.health.report_last(f"stopped: {self._controller.cause}")
 
     def _enable(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        refusal = self.problem() if self.silent else self._refusal
-        if not refusal:
-            self._controller.enable()
+        refusal = None if self._controller.running else self._refusal() or self._controller.enable()
         response.success, response.message = not refusal, refusal or self._controller.mode.value
         return response
 
     def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        self._controller.stop("stopped on request")
+        self._publish(self._controller.stop())
         response.success, response.message = True, self._controller.cause
         return response

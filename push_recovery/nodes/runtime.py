@@ -1,5 +1,6 @@
 """What every node needs: parameters, diagnostics and a ROS context."""
 
+import difflib
 import math
 import time
 from collections.abc import Iterator
@@ -7,8 +8,9 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -18,6 +20,10 @@ from push_recovery.records import parse
 T = TypeVar("T")
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+FLUSH = Duration(
+    seconds=0.3
+)  # how long a node that is ending waits for its last messages to arrive
 
 
 def read_parameters(node: Node, cls: type[T]) -> T:
@@ -26,9 +32,18 @@ def read_parameters(node: Node, cls: type[T]) -> T:
     The node must have declared the parameters that it was given, automatically.
     """
     fields = cls.__pydantic_fields__  # type: ignore[attr-defined]
-    given = {name: node.get_parameter(name).value for name in fields if node.has_parameter(name)}
-    for name in given:
-        node.undeclare_parameter(name)
+    given = {name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("")}
+    for name in list(given):
+        if name in fields:
+            node.undeclare_parameter(name)
+        elif name.startswith(ROS_PARAMETERS):
+            del given[name]
+        else:
+            nearest = difflib.get_close_matches(name, fields, n=1, cutoff=0.5)
+            hint = (
+                f"Did you mean '{nearest[0]}'?" if nearest else f"Valid ones: {', '.join(fields)}"
+            )
+            raise UserError(f"{node.get_name()} has no parameter '{name}'. {hint}")
     # An empty list has no type in ROS, so it arrives as None.
     values = parse(cls, {k: v for k, v in given.items() if v is not None}, "bad parameter")
     for name, field in fields.items():
@@ -39,8 +54,8 @@ def read_parameters(node: Node, cls: type[T]) -> T:
             descriptor.floating_point_range = [
                 FloatingPointRange(from_value=float(lowest.ge), to_value=float(highest.le))
             ]
-        declared = rclpy.Parameter.Type.STRING_ARRAY if value == () else value
-        node.declare_parameter(name, declared, descriptor, ignore_override=True)
+        descriptor.dynamic_typing = value == ()
+        node.declare_parameter(name, value, descriptor, ignore_override=True)
     return values
 
 
@@ -52,13 +67,20 @@ class Health:
         self._node = node
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._last, self._sent_at = "", -math.inf
+        self._counts: dict[str, int] = {}
 
-    def report(self, level: bytes, message: str) -> None:
-        """State how the node is doing."""
-        if message == self._last and time.monotonic() - self._sent_at < 1.0:
+    def report(self, level: bytes, message: str, **counts: int) -> None:
+        """State how the node is doing. The counts go with it as values."""
+        if (message, counts) == (
+            self._last,
+            self._counts,
+        ) and time.monotonic() - self._sent_at < 1.0:
             return
         status = DiagnosticStatus(
-            level=level, name=self._node.get_fully_qualified_name(), message=message
+            level=level,
+            name=self._node.get_fully_qualified_name(),
+            message=message,
+            values=[KeyValue(key=key, value=str(count)) for key, count in counts.items()],
         )
         array = DiagnosticArray(status=[status])
         array.header.stamp = self._node.get_clock().now().to_msg()
@@ -71,7 +93,13 @@ class Health:
                 log.warning(message)
             else:
                 log.error(message)
-        self._last, self._sent_at = message, time.monotonic()
+        self._last, self._counts, self._sent_at = message, counts, time.monotonic()
+
+    def report_last(self, message: str) -> None:
+        """State why the node ends, and wait a moment for that to arrive."""
+        self._sent_at = -math.inf
+        self.report(WARN, message, **self._counts)
+        self._publisher.wait_for_all_acked(FLUSH)
 
 
 @contextmanager

@@ -4,17 +4,19 @@ import contextlib
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
 
 from push_recovery.control.checks import BadInputError
 from push_recovery.control.estimator import StateEstimator
 from push_recovery.nodes import messages
-from push_recovery.nodes.messages import PELVIS_IMU, WRENCHES
+from push_recovery.nodes.messages import COMPLAINTS, PELVIS_IMU, WRENCHES
+from push_recovery.nodes.mounts import check_frame, with_imu
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.nodes.state_publisher import ODOMETRY, StatePublisher
 from push_recovery.records import record
-from push_recovery.robot.readings import SensorReading
+from push_recovery.robot.readings import ImuReading, SensorReading
 from push_recovery.robot.state import RobotState
 
 
@@ -26,62 +28,89 @@ class Parameters(InputParameters):
         Literal["auto", "sensors", "efforts"],
         Field(description="Foot forces from `sensors` or joint `efforts`. `auto` asks the model"),
     ] = "auto"
+    imu_link: Annotated[str, Field(description="The link that carries the IMU")] = ""
+    imu_pose: Annotated[
+        tuple[float, ...], Field(description="The IMU's x, y, z, roll, pitch and yaw in that link")
+    ] = ()
+    imu_frame: Annotated[str, Field(description="The frame_id of the IMU's messages")] = ""
 
 
 class EstimatorNode(PeriodicNode):
-    """Publishes the state once a control period, and nothing when its inputs are unsound."""
+    """Publishes the state once a control period, and any complaint about the sensors."""
 
     def __init__(self) -> None:
         """Load the robot from the model file."""
         super().__init__("state_estimator", Parameters)
-        contact = self.settings.contact
-        self._sensors = self.robot.foot_sensors if contact == "auto" else contact == "sensors"
+        settings = self.settings
+        self.robot = with_imu(self.robot, settings.imu_link, settings.imu_pose, settings.imu_frame)
+        self._sensors = settings.contact == "sensors"
+        if settings.contact == "auto":
+            self._sensors = self.robot.foot_sensors
         self._estimator = StateEstimator(self.robot, self.period, self._sensors)
-        self._stamp = 0  # of the last estimate
+        self._state: RobotState | None = None
+        self._has_estimated = False
         if self._sensors:
             inputs, outputs = [PELVIS_IMU, *WRENCHES], [*ODOMETRY]
         else:
             inputs, outputs = [PELVIS_IMU], [*ODOMETRY, *WRENCHES]
         self._publisher = StatePublisher(self, self.robot, outputs)
+        self._complaints = self.create_publisher(DiagnosticArray, COMPLAINTS, 10)
         self.listen(inputs)
 
     def received(self, topic: str, message: Any) -> None:
-        """Integrate every IMU reading, however much faster than the policy they come."""
+        """Keep every IMU reading, however much faster than the policy they come."""
         super().received(topic, message)
         if topic == PELVIS_IMU:
+            self._imu: tuple[int, ImuReading] | None = None
             with contextlib.suppress(BadInputError):  # `act` reports it if it lasts
-                stamp = messages.nanoseconds(message.header.stamp)
-                self._estimator.add_imu(stamp, messages.read_imu(topic, message))
+                self._imu = self._read_imu()
+                self._estimator.add_imu(*self._imu)
 
-    def act(self, problem: str | None) -> None:
+    def act(self, problem: BadInputError | None) -> None:
         """Estimate and publish."""
         try:
             if problem:
-                raise BadInputError(problem)
-            reading = self._reading()
-            state = self._estimator.estimate(reading)
+                raise problem
+            imu_stamp, imu = self._imu or self._read_imu()
+            reading = SensorReading(self.synchroniser.now or 0, self.joints, imu, self._wrenches())
+            self._state = self._estimator.estimate(reading, imu_stamp)
         except BadInputError as error:
-            self.health.report(ERROR if self._stamp else WARN, str(error))
-            return
-        self._stamp = reading.stamp
-        self._publish(state)
-        self.health.report(OK, "estimating")
+            self._state = None
+            self._estimator.skip(error)
+        self._has_estimated |= self._state is not None
+        self._publish()
+        if complaint := self._estimator.complaint:
+            level = ERROR if complaint.fatal and self._has_estimated else WARN
+            self.health.report(level, complaint.cause, gaps=self._estimator.watchdog.gaps)
+        else:
+            self.health.report(OK, "estimating", gaps=self._estimator.watchdog.gaps)
 
-    def _reading(self) -> SensorReading:
-        imu, wrenches = messages.read_imu(PELVIS_IMU, self.latest[PELVIS_IMU]), None
-        if self._sensors:
-            wrenches = np.array([messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES])
-        return SensorReading(self.synchroniser.now or 0, self.joints, imu, wrenches)
+    def _read_imu(self) -> tuple[int, ImuReading]:
+        message = self.latest[PELVIS_IMU]
+        check_frame(PELVIS_IMU, message.header.frame_id, self.robot.imu_mount, "imu_frame")
+        return messages.nanoseconds(message.header.stamp), messages.read_imu(PELVIS_IMU, message)
 
-    def _publish(self, state: RobotState) -> None:
-        stamp = messages.stamp_at(self._stamp)
-        self._publisher.send_wrenches(stamp, state.sole_wrenches)
-        self._publisher.send_odometry(stamp, state)
+    def _wrenches(self) -> np.ndarray | None:
+        if not self._sensors:
+            return None
+        for topic, mount in zip(WRENCHES, self.robot.wrench_mounts, strict=True):
+            check_frame(topic, self.latest[topic].header.frame_id, mount, "foot_sensor_frames")
+        return np.array(
+            [messages.read_wrench(topic, self.latest[topic].wrench) for topic in WRENCHES]
+        )
+
+    def _publish(self) -> None:
+        stamp, complaint = messages.stamp_at(self.synchroniser.now or 0), self._estimator.complaint
+        if complaint:
+            self._complaints.publish(messages.complaint_message(complaint, stamp))
+        if self._state:
+            self._publisher.send_wrenches(stamp, self._state.sole_wrenches)
+            self._publisher.send_odometry(stamp, self._state)
 
     def repeat(self) -> None:
         """Publish the last estimate again, or try again if there was none."""
-        if self._estimator.state:
-            self._publish(self._estimator.state)
+        if self._state:
+            self._publish()
         else:
             self.act(self.problem())
 
@@ -89,3 +118,8 @@ class EstimatorNode(PeriodicNode):
         """Start again when the bridge is reset. A robot moves on, whatever its clock does."""
         if back and self.identify_source():
             self._estimator.reset()
+            self._state = None
+
+    def shut_down(self, cause: str) -> None:
+        """The policy node stops by itself, once the state has been missing for too long."""
+        self.health.report_last(f"stopped: {cause}")

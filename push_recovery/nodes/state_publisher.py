@@ -18,11 +18,14 @@ ODOMETRY = (messages.PELVIS, messages.TORSO, *messages.SOLES, messages.COM)
 class StatePublisher:
     """Owns one publisher and one reused message for each of its topics."""
 
-    def __init__(self, node: Node, robot: Robot, topics: Iterable[str]) -> None:
-        """Advertise these state topics, and no others."""
+    def __init__(
+        self, node: Node, robot: Robot, topics: Iterable[str], sensed: bool = False
+    ) -> None:
+        """Advertise these state topics. `sensed` wrenches are in their sensors' frames."""
         frames = dict(zip(ODOMETRY, (robot.pelvis, robot.torso, *SOLE_FRAMES, "com"), strict=True))
-        frames |= dict(zip(messages.WRENCHES, SOLE_FRAMES, strict=True))
-        frames |= {messages.PELVIS_IMU: robot.pelvis, "torso/imu": robot.torso}
+        wrench_frames = [mount.frame for mount in robot.wrench_mounts] if sensed else SOLE_FRAMES
+        frames |= dict(zip(messages.WRENCHES, wrench_frames, strict=True))
+        frames |= {messages.PELVIS_IMU: robot.imu_mount.frame, "torso/imu": robot.torso}
         self._channels = {}
         for topic in topics:
             message = messages.TYPES[topic]()

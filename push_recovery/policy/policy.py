@@ -67,7 +67,7 @@ class ActorPolicy:
         observation = self._pipeline.observe(state, restart=self._states_seen == 0)
         if self._states_seen % self._decimation == 0:
             action = self._model.act(observation[None])[0]
-            if not np.isfinite(action).all():
+            if not np.isfinite(action).all():  # clipping would hide an infinity
                 raise FloatingPointError("the actor's output is not finite")
             self._command = self._model.robot.command(self._pipeline.targets(action))
         self._states_seen += 1

@@ -60,6 +60,8 @@ class Scene:
         image = Image.new("RGB", tuple(size), PAPER)
         draw = ImageDraw.Draw(image)
         self._draw_ground(draw)
+        if snapshot.rope is not None:
+            draw.line(self._project(snapshot.rope)[:, :2].ravel().tolist(), INK, SUPERSAMPLING)
         self._draw_robot(draw, snapshot)
         self._draw_push(draw, index)
         draw.text((10 * SUPERSAMPLING, 8 * SUPERSAMPLING), caption, INK, self._font)
@@ -125,12 +127,26 @@ def animation(robot: Robot, recording: Recording, size: tuple[int, int] = (560, 
     seconds = np.array([snapshot.seconds for snapshot in recording.snapshots])
     times = np.arange(max(-0.5, seconds[0]), seconds[-1] + 1e-6, FRAME_SECONDS)
     frames = [scene.picture(int(np.abs(seconds - time).argmin()), caption) for time in times]
-    swatches = frames[min(len(frames) - 1, 15)].quantize(48, Image.Quantize.MAXCOVERAGE)
+    return _gif(frames, FRAME_SECONDS, palette_from=frames[min(len(frames) - 1, 15)])
+
+
+def captioned_animation(
+    robot: Robot, snapshots: Sequence[Snapshot], captions: Sequence[str]
+) -> bytes:
+    """Return a long run as a looping GIF at twice its speed, with one caption for each snapshot."""
+    scene = Scene(robot, snapshots, direction_deg=22.5, size=(360, 400))
+    stride = max(1, round(4 * FRAME_SECONDS / (snapshots[1].seconds - snapshots[0].seconds)))
+    shown = range(0, len(snapshots), stride)
+    frames = [scene.picture(i, f"{captions[i]}  {snapshots[i].seconds:.0f} s") for i in shown]
+    pushed = next((index for index, each in enumerate(snapshots) if each.forces), 0)
+    return _gif(frames, 2 * FRAME_SECONDS, palette_from=scene.picture(pushed, captions[0]))
+
+
+def _gif(frames: list[Image.Image], seconds: float, palette_from: Image.Image) -> bytes:
+    swatches = palette_from.quantize(48, Image.Quantize.MAXCOVERAGE)
     first, *rest = (frame.quantize(palette=swatches, dither=Image.Dither.NONE) for frame in frames)
     file = io.BytesIO()
-    first.save(
-        file, "GIF", save_all=True, append_images=rest, duration=1000 * FRAME_SECONDS, loop=0
-    )
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=1000 * seconds, loop=0)
     return file.getvalue()
 
 

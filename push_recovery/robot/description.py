@@ -156,6 +156,18 @@ class Robot:
         return lower, upper
 
     @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The same by name, for the locked joints too."""
+        driven = {joint.name: (joint.lower, joint.upper) for joint in self.joints}
+        return driven | {name: (lock.lower, lock.upper) for name, lock in self.locked.items()}
+
+    @cached_property
+    def pose(self) -> dict[str, float]:
+        """The stance by name, with the angles of the locked joints."""
+        driven = {name: self.drives[name].stance for name in self.joint_names}
+        return driven | {name: lock.angle for name, lock in self.locked.items()}
+
+    @cached_property
     def stance(self) -> Array:
         """The joint angles of the nominal stance."""
         return np.array([self.drives[name].stance for name in self.joint_names])
@@ -181,10 +193,18 @@ class Robot:
 
     def named_command(self, names: Sequence[str], targets: Array) -> JointCommand:
         """Return the same for any joints. Those without gains get the softest driven ones."""
-        joints = [self.drives.get(name) or self.locked.get(name) for name in names]
-        kp, kd = self.kp.min(), self.kd.min()
-        gains = [(each.kp or kp, each.kd or kd) if each else (kp, kd) for each in joints]
+        if names == self.joint_names:
+            return self.command(targets)
+        gains = [self._gains.get(name) or self._gains[""] for name in names]
         return JointCommand(names, targets, *np.reshape(gains, (-1, 2)).T)
+
+    @cached_property
+    def _gains(self) -> dict[str, tuple[float, float]]:
+        held = {
+            name: (each.kp, each.kd) for name, each in self.locked.items() if each.kp and each.kd
+        }
+        driven = {name: (each.kp, each.kd) for name, each in self.drives.items()}
+        return {"": (self.kp.min(), self.kd.min())} | held | driven
 
     @cached_property
     def link_masses(self) -> Array:

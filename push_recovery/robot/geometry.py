@@ -68,6 +68,11 @@ def quaternion_from_rotation(rotation: Array) -> list[float]:
     return [value / math.copysign(size, row[0]) for value in row]
 
 
+def rotation_vector(rotation: Array) -> Array:
+    """Return the axis times about the angle, for a rotation well under a right angle."""
+    return (rotation[(2, 0, 1), (1, 2, 0)] - rotation[(1, 2, 0), (2, 0, 1)]) / 2
+
+
 def heading(rotation: Array) -> Array:
     """Return the yaw of a frame's x axis."""
     return np.arctan2(rotation[..., 1, 0], rotation[..., 0, 0])

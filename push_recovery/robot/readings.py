@@ -40,4 +40,4 @@ class SensorReading:
     """By name. Locked joints are optional, and unknown ones are ignored."""
     imu: ImuReading | None
     foot_wrenches: Array | None = None
-    """(2, 6): the ground's force (N) and torque (N·m) on the left and the right sole."""
+    """(2, 6): the ground's force (N) and torque (N·m) on each foot, in its sensor's frame."""

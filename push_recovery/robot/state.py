@@ -43,6 +43,12 @@ class Frame:
         velocity = self.velocity + cross(self.angular_velocity, arm)
         return Frame(self.position + arm, self.rotation, velocity, self.angular_velocity)
 
+    def translated(self, position: Array, velocity: Array) -> "Frame":
+        """Return the frame with these added to its position and its velocity."""
+        return Frame(
+            self.position + position, self.rotation, self.velocity + velocity, self.angular_velocity
+        )
+
     def attached(self, pose: Pose) -> "Frame":
         """Return the frame that rides on this one at `pose`."""
         moved = self.shifted(np.array(pose.xyz))
@@ -125,6 +131,31 @@ def sole_wrenches(robot: Robot, links: Frame, ankle_wrenches: Array) -> Array:
     force = -ankle_wrenches[..., :3] - weight
     torque = -ankle_wrenches[..., 3:] - cross(robot.link_coms[feet], weight)
     return np.concatenate([force, torque - cross(robot.sole_offsets, force)], axis=-1)
+
+
+def wrenches_on_soles(robot: Robot, sensed: Array) -> Array:
+    """Return the foot sensors' wrenches (2, 6) in the soles' frames."""
+    if not robot.foot_mounts:
+        return sensed
+    rotations, arms = _sensors_in_soles(robot)
+    force, torque = rotate(rotations, sensed[:, :3]), rotate(rotations, sensed[:, 3:])
+    return np.hstack([force, torque + cross(arms, force)])
+
+
+def wrenches_at_sensors(robot: Robot, on_soles: Array) -> Array:
+    """Return the inverse of `wrenches_on_soles`."""
+    if not robot.foot_mounts:
+        return on_soles
+    rotations, arms = _sensors_in_soles(robot)
+    force, torque = on_soles[:, :3], on_soles[:, 3:] - cross(arms, on_soles[:, :3])
+    return np.hstack([unrotate(rotations, force), unrotate(rotations, torque)])
+
+
+def _sensors_in_soles(robot: Robot) -> tuple[Array, Array]:
+    poses = [mount.pose for mount in robot.wrench_mounts]
+    return np.array([pose.rotation for pose in poses]), [
+        pose.xyz for pose in poses
+    ] - robot.sole_offsets
 
 
 def angular_momentum(robot: Robot, links: Frame) -> Array:

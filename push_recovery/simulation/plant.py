@@ -1,8 +1,9 @@
 """A simulated robot as a controller meets it: a clock, targets that can expire, and pushes."""
 
+import dataclasses
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, St
 FASTEST_APPROACH = 5.0
 """No shape nears the ground faster, in m/s. So a gap tells how long it may go unwatched."""
 DAMPING_TOLERANCE = 0.1  # rad
+ATTACHMENT_STEPS = 5
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Plant:
         self.commanded_at: int | None = None
         """When the last accepted targets came."""
         self.pushes: list[Scheduled] = []
+        self.attachment: Callable[[], Load] | None = None
+        """The force of whatever holds the robot, which depends on its state."""
         self._command = self.robot.command(start.angles)
         self._in_transit: deque[tuple[int, JointCommand]] = deque()
         self._measure()
@@ -127,11 +131,14 @@ class Plant:
             stops += [arrival for arrival, _ in self._in_transit]
             if not self.fallen:
                 stops.append(self.now + max(1, self._gap / FASTEST_APPROACH * PHYSICS_RATE))
+            loads = [push.load for push in self.pushes if push.first <= self.now]
+            if self.attachment:
+                loads.append(self.attachment())
+                stops.append(self.now + ATTACHMENT_STEPS)
             steps = int(min(stops)) - self.now
             command = self._command
             if self.timed_out:
-                command = self.robot.command(self.simulator.joints().position)
-            loads = [push.load for push in self.pushes if push.first <= self.now]
+                command = dataclasses.replace(command, kp=0 * command.kp)
             self.simulator.step(command, steps, loads)
             self.now += steps
             self._measure()

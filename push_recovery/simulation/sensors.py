@@ -9,7 +9,7 @@ from transforms3d.euler import euler2mat
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import GRAVITY, UP, Array
 from push_recovery.robot.readings import SECOND, ImuReading, JointReading, SensorReading
-from push_recovery.robot.state import Frame, JointState
+from push_recovery.robot.state import Frame, JointState, wrenches_at_sensors
 from push_recovery.simulation.interface import PHYSICS_RATE
 from push_recovery.simulation.plant import Plant
 
@@ -35,7 +35,7 @@ class Noise:
 
 
 class Imu:
-    """A perfect IMU at a link's origin. Like a real one, it averages acceleration between reads."""
+    """A perfect IMU on a frame. Like a real one, it averages acceleration between reads."""
 
     def __init__(self, period: float) -> None:
         """Expect to be read every `period` seconds, starting at rest."""
@@ -98,12 +98,15 @@ class SensorSuite:
     def read(self) -> SensorReading:
         """Return the reading of the plant's present state."""
         plant, state = self._plant, self._plant.state
-        joints, wrenches, imu = state.joints, state.sole_wrenches, self._imu.read(state.pelvis)
+        robot, joints, mount = plant.robot, state.joints, plant.robot.imu_mount
+        wrenches = wrenches_at_sensors(robot, state.sole_wrenches)
+        link = plant.links[robot.link_index[mount.link]]
+        imu = self._imu.read(link.attached(mount.pose) if robot.imu else link)
         if self.raw:
             joints = self._errors.joints(joints)
             wrenches = self._errors.wrenches(wrenches)
             imu = self._errors.imu(imu)
         columns = joints.position.tolist(), joints.velocity.tolist(), joints.effort.tolist()
-        by_name = dict(zip(plant.robot.joint_names, map(JointReading, *columns), strict=True))
+        by_name = dict(zip(robot.joint_names, map(JointReading, *columns), strict=True))
         stamp = plant.now * STEP_NANOSECONDS
         return SensorReading(stamp, by_name, imu, wrenches if self.has_feet else None)

@@ -1,0 +1,53 @@
+"""Finding a leg joint with the wrong sign, which agrees with its own speed, effort and command.
+
+A sole that bears weight does not turn. If one joint's sign is wrong, the sole seems to turn about
+that joint's axis at exactly twice the joint's speed, which a foot that really rolls seldom does.
+"""
+
+import numpy as np
+
+from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array, length, rotate
+from push_recovery.robot.state import Frame
+
+LOADED = 0.2  # of the weight
+MOVING = 0.15  # rad/s: above noise
+TOLERANCE = 0.6  # of the joint's speed
+NEAR_ZERO = 0.15  # rad
+PROOF_SECONDS = 0.17
+
+
+class LegMonitor:
+    """Gathers evidence against each joint of the legs."""
+
+    def __init__(self, robot: Robot, period: float) -> None:
+        """Expect to be updated every `period` seconds."""
+        self._robot, self._period = robot, period
+        # Any other joint with the wrong sign already tilts the sole at rest.
+        joints = [
+            (robot.link_index[name], side)
+            for side, foot in enumerate(robot.feet)
+            for name in robot.chain(foot)
+            if abs(robot.stance[robot.link_index[name] - 1]) < NEAR_ZERO
+        ]
+        self._links, self._sides = np.array(joints, dtype=int).reshape(-1, 2).T
+        self._feet = np.array(robot.foot_indices)[self._sides]
+        self._axes = np.reshape([robot.joints[link - 1].axis for link in self._links], (-1, 3))
+        self._evidence = np.zeros(len(self._links))
+
+    def update(self, links: Frame, speeds: Array, wrenches: Array) -> str | None:
+        """Take the estimated links, joint speeds and sole wrenches, and return a joint's fault."""
+        axes, speeds = rotate(links.rotation[self._links], self._axes), speeds[self._links - 1]
+        misfit = length(links.angular_velocity[self._feet] - 2 * speeds[:, None] * axes)
+        telling = (wrenches[self._sides, 2] > LOADED * self._robot.weight) & (
+            np.abs(speeds) > MOVING
+        )
+        flipped = misfit < TOLERANCE * np.abs(speeds)
+        change = np.where(flipped, self._period, -self._period / 5) * telling
+        self._evidence = np.maximum(self._evidence + change, 0.0)
+        if self._evidence.max(initial=0) < PROOF_SECONDS:
+            return None
+        suspects = self._links[self._evidence > PROOF_SECONDS / 2] - 1
+        self._evidence[:] = 0.0
+        names = " or ".join(self._robot.joint_names[joint] for joint in suspects)
+        return f"a loaded sole seems to turn with {names}. Is its sign flipped?"

@@ -1,0 +1,1 @@
+"""The gantry checklist, in simulation and through the real nodes."""
