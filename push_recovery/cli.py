@@ -87,6 +87,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="such as `hardware` or `torso,delay=0.04`")  # fmt: skip
     add("--height", type=within(float, 0, 10), metavar="M", help="of the scenario `drop`")
     add("--require", type=IMPULSE, metavar="N", help="exit with 3 unless the model holds N")
+    add("--quick", action="store_true", help="estimate the rating, in about two minutes")
     add("--store", action="store_true", help="store the rating in the model file")
 
     add = trial_command(
@@ -102,6 +103,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("report", "compare models, simulators and scenarios on one HTML page")
     add("results", type=Path, nargs="+", metavar="RESULTS", help="files from evaluate --json")
     add("--out", type=Path, required=True, metavar="FILE")
+    add("--trial", type=int, metavar="I", help="show this trial of the first file too")
 
     add = command("replay", "run a trial again, and save it as a GIF")
     add("results", type=Path, metavar="RESULTS", help="a file from evaluate --json")

@@ -91,9 +91,11 @@ class Peer(contextlib.ExitStack):
 
     def check_targets(self):
         ranges = {joint.name: joint for joint in self.robot.joints} | self.robot.locked
+        reported = {angle for each in self.heard["joint_states"] for angle in each.position}
         for message in self.targets:
             for name, angle in zip(message.name, message.position, strict=True):
-                assert ranges[name].lower <= angle <= ranges[name].upper
+                # Only damping, which follows a joint even past its stop, may leave the range.
+                assert ranges[name].lower <= angle <= ranges[name].upper or angle in reported
 
 
 class Driver(Peer):

@@ -85,6 +85,7 @@ def test_physics_waits_for_the_policy_and_then_publishes_the_whole_interface(pee
 
 @pytest.mark.wall_clock
 def test_sim_takes_pushes_and_resets_and_ends_cleanly(peer):
+    peer.listen(JointState, JOINTS, qos=1000)
     process = start_cli("sim", "--namespace", peer.namespace)
     try:
         assert stands_until(peer, 0.5)

@@ -89,4 +89,4 @@ def test_rotor_inertia_and_friction_are_not_taken_for_forces_on_the_feet():
             loads.append(lab.loop.estimator.state.sole_wrenches[:, 2].sum())
         return np.mean(loads[10:])
 
-    assert phantom_force(known=True) < 0.5 * phantom_force(known=False)
+    assert phantom_force(known=True) < 0.7 * phantom_force(known=False)

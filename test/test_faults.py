@@ -204,7 +204,7 @@ def test_it_names_what_is_missing_and_moves_nothing_until_enabled_even_after_a_r
 
         process.kill()
         driver.start("policy_node", use_sim_time=True)
-        driver.await_status("second publisher")  # the killed one, until ROS notices
+        driver.await_status("waiting to be enabled")
         assert not driver.run(200)
 
 

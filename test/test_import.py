@@ -330,7 +330,8 @@ def test_the_makers_imu_and_foot_sensors_keep_their_places_and_axes(tmp_path):
         '<link name="base"/>',
         fixed("base", "hub", "0 0 1.570796"),
         *(
-            f'<gazebo reference="to_{side}6"><sensor type="force_torque"><pose>0 0 -.01 0 0 1</pose></sensor></gazebo>'
+            f'<gazebo reference="to_{side}6"><sensor type="force_torque">'
+            "<pose>0 0 -.01 0 0 1</pose></sensor></gazebo>"
             for side in "ab"
         ),
     ]

@@ -8,7 +8,7 @@ from push_recovery.errors import RequirementError, UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.evaluate import evaluate
 from push_recovery.evaluation.scenarios import scenario_named
-from push_recovery.evaluation.summary import survival_line, verdict
+from push_recovery.evaluation.summary import loads_line, survival_line, verdict
 from push_recovery.outputs import Kind, Output
 from push_recovery.policy.editing import store_rating
 from push_recovery.policy.model_file import Model, StoredRating
@@ -28,11 +28,11 @@ def run(
     if store:
         Output(loaded.path, Kind.MODEL)
     dropped = not scenario_named(options["scenario"]).pushes
-    partial = impulse or options["trials"] < rating.TRIALS or dropped
+    partial = impulse or options["trials"] < rating.TRIALS or dropped or options["quick"]
     if partial and (store or require is not None):
         raise UserError(
             f"--require and --store need every rung, with at least {rating.TRIALS} trials: "
-            "leave out --impulse, --trials and the scenario `drop`"
+            "leave out --impulse, --trials, --quick and the scenario `drop`"
         )
     needed = math.inf if require is None or store else require
     results = evaluate(loaded, impulse, enough=needed, **options)
@@ -44,6 +44,8 @@ def run(
         )
     if any(trial.impulse for trial in results.trials):
         print(survival_line(results))
+    for each, trials in rating.by_impulse(results.trials).items() if impulse else ():
+        print(f"Median loads at {each:g} N·s: {loads_line(trials)}")
     if store:
         assert results.rating is not None
         stored = StoredRating(

@@ -36,23 +36,29 @@ class Campaign:
     journal: Journal
     write_motion: MotionWriter | None
 
-    def run(self, specs: list[TrialSpec]) -> list[Trial]:
+    def run(self, specs: list[TrialSpec], bar: tqdm) -> list[Trial]:
         """Return these trials, running those that the journal does not have."""
         journal = self.journal
         left = [spec for spec in specs if spec.key not in journal.trials]
-        recordings = self.workers.run(left, record=bool(self.write_motion))
-        label = f"{specs[0].impulse:g} N·s"
-        for recording in tqdm(recordings, label, len(left), leave=False, disable=None):
+        bar.update(len(specs) - len(left))
+        for recording in self.workers.run(left, record=bool(self.write_motion)):
             if self.write_motion:
                 self.write_motion(recording, journal.file(recording.trial))
             journal.add(recording.trial)
+            bar.update()
         return [journal.trials[spec.key] for spec in specs]
 
     def run_rung(self, specs: list[TrialSpec]) -> list[Trial]:
         """Do the same for trials at one impulse, and print a line on them."""
-        trials = self.run(specs)
+        with progress_bar(f"{specs[0].impulse:g} N·s", len(specs)) as bar:
+            trials = self.run(specs, bar)
         print(rung_line(trials), flush=True)
         return trials
+
+
+def progress_bar(label: str, trials: int) -> tqdm:
+    """Return a bar that shows only on a terminal, and leaves no trace."""
+    return tqdm(desc=label, total=trials, leave=False, disable=None)
 
 
 @contextmanager

@@ -1,14 +1,15 @@
-"""Evaluating a model: trials at given impulses, or the whole rating."""
+"""Evaluating a model: trials at given impulses, the whole rating, or a quick estimate of it."""
 
 import dataclasses
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.campaign import check_request, open_campaign
-from push_recovery.evaluation.results import SECTORS, Results
+from push_recovery.evaluation.campaign import Campaign, check_request, open_campaign, progress_bar
+from push_recovery.evaluation.results import SECTORS, Conditions, Results, Trial
 from push_recovery.evaluation.scenarios import ScenarioRequest, scenario_named
 from push_recovery.evaluation.subject import Subject
 from push_recovery.files import DEFAULT_ROBOT
@@ -26,6 +27,7 @@ def evaluate(
     seed: int | None = None,
     height: float | None = None,
     workers: int | None = None,
+    quick: bool = False,
     enough: float = math.inf,
     json: str | Path | None = None,
 ) -> Results:
@@ -42,6 +44,7 @@ def evaluate(
         seed: By default it comes from the actor's weights.
         height: Of the scenario `drop`, in m.
         workers: Simulations at a time. By default there is one for each core.
+        quick: Choose the pushes adaptively, and give an `estimate` in place of a rating.
         enough: A climb stops, and gives no rating, once the model holds this many N·s.
         json: A file to write the results to.
 
@@ -56,19 +59,43 @@ def evaluate(
         if any(impulses):
             raise UserError("the scenario `drop` has no push, so it takes no impulse")
         impulses = [0.0]
-    impulses, mass = sorted({*map(float, impulses)}), conditions.mass_kg
+    if quick and (impulses or trials != rating.TRIALS or enough < math.inf):
+        raise UserError("--quick chooses its own pushes. Leave out --impulse, --trials and `drop`")
+    impulses = sorted({*map(float, impulses)})
     output = Output(json, Kind.RESULTS, others=[model.path]) if json else None
 
-    with open_campaign(subject, conditions, impulses, workers) as campaign:
-        if impulses:
+    with open_campaign(subject, conditions, "quick" if quick else impulses, workers) as campaign:
+        if quick:
+            results = _estimate(campaign, conditions)
+        elif impulses:
             rungs = [campaign.run_rung(rating.rung_specs(each, trials)) for each in impulses]
-            done = [trial for rung in rungs for trial in rung]
+            results = _unrated(conditions, [trial for rung in rungs for trial in rung])
         else:
-            done = rating.climb(mass, trials, campaign.run_rung, enough)
-        results = Results(**vars(conditions), rating=None, sector_limits=None, trials=tuple(done))
-        if not impulses and (held := rating.held(mass, done)) < enough:
-            limits = {name: rating.held(mass, done, sector) for sector, name in enumerate(SECTORS)}
-            results = dataclasses.replace(results, rating=held, sector_limits=limits)
+            results = _climb(campaign, conditions, trials, enough)
         if output:
             output.write(results.to_json())
     return results
+
+
+def _unrated(conditions: Conditions, trials: Sequence[Trial]) -> Results:
+    return Results(**vars(conditions), rating=None, sector_limits=None, trials=tuple(trials))
+
+
+def _climb(campaign: Campaign, conditions: Conditions, trials: int, enough: float) -> Results:
+    mass = conditions.mass_kg
+    done = rating.climb(mass, trials, campaign.run_rung, enough)
+    results, held = _unrated(conditions, done), rating.held(mass, done)
+    if held >= enough:
+        return results
+    limits = {name: rating.held(mass, done, sector) for sector, name in enumerate(SECTORS)}
+    return dataclasses.replace(results, rating=held, sector_limits=limits)
+
+
+def _estimate(campaign: Campaign, conditions: Conditions) -> Results:
+    from push_recovery.evaluation import quick  # SciPy is slow to import
+
+    with progress_bar("estimating", quick.TRIALS) as bar:
+        estimate, done = quick.estimate(
+            conditions.mass_kg, conditions.seed, partial(campaign.run, bar=bar)
+        )
+    return dataclasses.replace(_unrated(conditions, done), estimate=estimate)

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation.results import Results, Trial
+from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import Recording
 from push_recovery.evaluation.workers import Workers
 from push_recovery.policy.model_file import Model
 from push_recovery.records import digest
+from push_recovery.robot.description import Robot
+from push_recovery.simulation.interface import World
 
 
 def replay(results: Results, trials: Sequence[Trial], model: Model) -> list[Recording]:
@@ -32,3 +35,8 @@ def _same_robot(results: Results, model: Model) -> bool:
         return recorded == digest(model.robot)
     # Results without a digest are older than any model file that names its release.
     return model.info.release is None
+
+
+def simulated_robot(results: Results, model: Model) -> Robot:
+    """Return the robot whose links and joints the replays of these results have."""
+    return World(model.robot, 1, scenario_named(results.scenario).perturbation).true_robot

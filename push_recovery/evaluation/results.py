@@ -92,6 +92,17 @@ class Analysis:
 
 
 @record
+class Estimate:
+    """Of the impulse that is survived 9 times in 10 in the worst sector. It is not a rating."""
+
+    impulse: float
+    low: float
+    high: float
+    """The ends of its 95% interval. All three are in N·s."""
+    worst_sector: str
+
+
+@record
 class Conditions:
     """All that an evaluation's trials share."""
 
@@ -119,11 +130,18 @@ class Results(Conditions):
     """The same for each sector on its own."""
     trials: Annotated[tuple[Trial, ...], Field(min_length=1)]
     analysis: Analysis | None = None
+    estimate: Estimate | None = None
 
     @property
     def conditions(self) -> Conditions:
         """All that the trials share, without them."""
         return Conditions(*(getattr(self, field.name) for field in dataclasses.fields(Conditions)))
+
+    def trial(self, index: int) -> Trial:
+        """Return the trial at a place that the user gave, or raise `UserError`."""
+        if not 0 <= index < len(self.trials):
+            raise UserError(f"the results have the trials 0 to {len(self.trials) - 1}, not {index}")
+        return self.trials[index]
 
     def to_json(self) -> str:
         """Return the content of a results file."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results, Trial
@@ -32,6 +33,14 @@ def trial_line(trial: Trial) -> str:
     return f"{line} in {trial.settle_s:.1f} s, with {steps} over {trial.travel_m:.2f} m"
 
 
+def loads_line(trials: Sequence[Trial]) -> str:
+    """Return the median loads of some trials of protocol 2."""
+    speed = median(trial.peak_speed_ratio for trial in trials)
+    force = median(trial.peak_foot_force or 0 for trial in trials)
+    turn = median(abs(trial.turn_deg or 0) for trial in trials)
+    return f"{speed:.2f} × speed limit, {force:.1f} weights on a foot, {turn:.0f}° of turn"
+
+
 def by_protocol(results: Results) -> bool:
     """Return whether there were enough trials for a figure to count."""
     return max(trial.number for trial in results.trials) + 1 >= rating.TRIALS
@@ -45,6 +54,11 @@ def all_pass(results: Results) -> bool:
 def verdict(results: Results) -> str:
     """Return the one sentence that sums an evaluation up."""
     rungs = rating.by_impulse(results.trials)
+    if estimate := results.estimate:
+        return (
+            f"takes an estimated {estimate.impulse:g} N·s (95% interval {estimate.low:g} to "
+            f"{estimate.high:g}), likely worst {estimate.worst_sector}. This is not a rating"
+        )
     if results.rating is not None:
         text = f"holds {results.rating:g} N·s ({results.rating / results.mass_kg:.2f} N·s/kg)"
     elif results.analysis:

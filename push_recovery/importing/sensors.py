@@ -48,7 +48,7 @@ def _declared(root: Element, kind: str) -> list[Site]:
 
 
 def _pose(sensor: Element) -> Pose:
-    numbers = np.array(sensor.findtext("pose", "").split() or [0] * 6, dtype=float)
+    numbers = np.array(sensor.findtext("pose", "").split() or ["0"] * 6, dtype=float)
     if numbers.shape != (6,):
         raise ValueError(f"the pose of the sensor '{sensor.get('name')}' needs six numbers")
     return Pose(vector(numbers[:3]), vector(numbers[3:]))

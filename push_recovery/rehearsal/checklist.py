@@ -192,13 +192,19 @@ class Checklist:
         return f"without its IMU it damps after {took:.2f} s, and stays stopped until it is enabled"
 
     def kill(self) -> str:
-        """Kill the estimator."""
+        """Kill the estimator, and then the policy node."""
         self._estimator.kill()
         took = self._await("stopped", STOP_SECONDS)
         self._require_damping()
         self._estimator = self._start("state_estimator")
         self._enable_again()
-        return f"with the estimator killed it damps after {took:.2f} s"
+        self._policy.kill()
+        _require(self.robot.run(1.0, lambda: self._plant.timed_out), "targets still come")
+        known, self._policy = len(self.robot.targets), self._start("policy_node")
+        self._await("waiting to be enabled", START_SECONDS)
+        _require(len(self.robot.targets) == known, "a new policy node moves it unasked")
+        self._enable_again()
+        return f"a killed estimator ends in damping after {took:.2f} s, and a new policy node waits"
 
     def stop(self) -> str:
         """Stop it by the service, and then by ending the policy node."""

@@ -68,6 +68,23 @@ def envelope(series: Series) -> bytes:
     return svg(axes)
 
 
+def directions(results: Results) -> bytes:
+    """Plot each trial by its push, seen from above with forward at the top."""
+    axes = _axes((4.6, 4.6), projection="polar", theta_offset=np.pi / 2, rlabel_position=-112)
+    for label, mark, shade in (("recovered", "o", "#0072b2"), ("not recovered", "x", "#d55e00")):
+        trials = [t for t in results.trials if (t.outcome == "recovered") == (label == "recovered")]
+        angles, impulses = (
+            np.radians([t.direction_deg for t in trials]),
+            [t.impulse for t in trials],
+        )
+        axes.plot(angles, impulses, mark, color=shade, label=label, markersize=4, alpha=0.7)
+    axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])
+    axes.set_ylim(0, 1.15 * max(trial.impulse for trial in results.trials) or 1)
+    axes.locator_params(axis="y", nbins=4)
+    axes.figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return svg(axes)
+
+
 def success(series: Series) -> bytes:
     """Plot the share recovered at each impulse, with 95% Wilson intervals."""
     axes = _axes((4.6, 4.0), xlabel="impulse (N·s)", ylabel="recovered (%)", ylim=(0, 103))
@@ -102,7 +119,8 @@ def against_impulse(
     """Plot the median of a measure over the recovered trials, and its 10th to 90th percentile."""
     axes = _axes(xlabel="impulse (N·s)", ylabel=name)
     for label, results in series.items():
-        rungs = rating.by_impulse(trial for trial in results.trials if trial.outcome == "recovered")
+        recovered = (trial for trial in results.trials if trial.outcome == "recovered")
+        rungs = rating.by_impulse(trial for trial in recovered if read(trial) is not None)
         spread = [
             np.percentile([read(t) or 0 for t in each], (10, 50, 90)) for each in rungs.values()
         ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.replay import replay
+from push_recovery.evaluation.replay import replay, simulated_robot
 from push_recovery.evaluation.results import STRATEGIES, Results, Trial
 from push_recovery.evaluation.trial import Recording
 from push_recovery.policy.model_file import Model
@@ -37,9 +37,9 @@ def chosen_trials(results: Results) -> dict[str, Trial]:
     return chosen
 
 
-def replay_examples(results: Results) -> list[Example] | str:
+def replay_examples(results: Results, asked: Trial | None = None) -> list[Example] | str:
     """Return the examples, or why there are none: a report is worth having without them."""
-    chosen = chosen_trials(results)
+    chosen = ({"The trial asked for": asked} if asked else {}) | chosen_trials(results)
     print(f"Replaying and drawing {len(chosen)} trials of {results.model}", file=sys.stderr)
     try:
         model = Model(results.model)
@@ -47,6 +47,6 @@ def replay_examples(results: Results) -> list[Example] | str:
     except UserError as error:
         return str(error)
     return [
-        Example(title, trial, model.robot, recording)
+        Example(title, trial, simulated_robot(results, model), recording)
         for (title, trial), recording in zip(chosen.items(), recordings, strict=True)
     ]

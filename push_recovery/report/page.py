@@ -3,30 +3,53 @@
 import base64
 import itertools
 import string
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 import jinja2
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating, summary
-from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results
-from push_recovery.report import charts, scene
+from push_recovery.evaluation.results import SECTORS, STRATEGIES, Results, Trial
+from push_recovery.report import charts, joints, scene
 from push_recovery.report.examples import Example
 
 LARGE_GAP = 0.15
-MEASURES = {
-    "steps": ("steps", None),
-    "travel (m)": ("travel_m", None),
-    "settling time (s)": ("settle_s", None),
-    "peak torque ÷ limit": ("peak_torque_ratio", 1.0),
-    "peak speed ÷ limit": ("peak_speed_ratio", 1.0),
+MEASURES: dict[str, tuple[Callable[[Trial], float | None], float | None]] = {
+    # how to read each from a trial, and its limit
+    "fastest joint ÷ its speed limit": (attrgetter("peak_speed_ratio"), 1.0),
+    "peak force on a foot (weights)": (attrgetter("peak_foot_force"), None),
+    "turn (°)": (lambda trial: trial.turn_deg and abs(trial.turn_deg), None),
+    "steps": (attrgetter("steps"), None),
+    "travel (m)": (attrgetter("travel_m"), None),
+    "settling time (s)": (attrgetter("settle_s"), None),
 }
+ARROWS = "↑↖←↙↓↘→↗"  # the sectors, seen from above with forward at the top
+
+
+def pelvis_and_torso(evaluations: Sequence[Results]) -> list[tuple[Results, Results]]:
+    """Return the pairs of evaluations that differ only in where the push lands."""
+
+    def subject(each: Results) -> tuple[object, ...]:
+        others = set(each.scenario.split(",")) - {"nominal", "torso"}
+        return each.weights, each.simulator, each.provenance, others
+
+    on_torso = [each for each in evaluations if "torso" in each.scenario.split(",")]
+    return [
+        (pelvis, torso)
+        for pelvis, torso in itertools.product(evaluations, on_torso)
+        if pelvis not in on_torso and subject(pelvis) == subject(torso)
+    ]
 
 
 def charted(evaluations: Sequence[Results]) -> charts.Series:
-    """Return by letter those that the charts compare: the nominal ones, or all if none is."""
-    shown = [each for each in evaluations if each.scenario == "nominal"] or evaluations
+    """Return by letter what the charts compare: the first, the nominal ones, and all pairs."""
+    paired = [id(each) for pair in pelvis_and_torso(evaluations) for each in pair]
+    shown = [each for each in evaluations if each.scenario == "nominal" or id(each) in paired]
+    if not shown:
+        shown = list(evaluations)
+    elif not any(each is evaluations[0] for each in shown):
+        shown.insert(0, evaluations[0])
     if len(shown) > len(string.ascii_uppercase):
         raise UserError(f"a report compares at most {len(string.ascii_uppercase)} evaluations")
     return dict(zip(string.ascii_uppercase, shown, strict=False))
@@ -35,7 +58,9 @@ def charted(evaluations: Sequence[Results]) -> charts.Series:
 def render_page(evaluations: Sequence[Results], examples: Mapping[str, list[Example] | str]) -> str:
     """Return the page. `examples` has, by letter, the replayed trials or why there are none."""
     series = charted(evaluations)
+    labels = {id(each): label for label, each in series.items()}
     rated = {label: each for label, each in series.items() if each.sector_limits}
+    climbed = {label: each for label, each in series.items() if not each.estimate}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("push_recovery", "report"), autoescape=True
     )
@@ -44,14 +69,19 @@ def render_page(evaluations: Sequence[Results], examples: Mapping[str, list[Exam
     )
     return environment.get_template("page.html.jinja").render(
         series=series,
+        pairs=[[labels[id(each)] for each in pair] for pair in pelvis_and_torso(evaluations)],
+        directions={k: charts.directions(each) for k, each in series.items() if k not in rated},
+        limit_uses={label: joints.limit_uses(each) for label, each in series.items()},
+        joint_traces=joints.joint_traces,
+        arrows=ARROWS,
         scenarios=[each for each in evaluations if each.scenario != "nominal"],
         gaps=list(simulator_gaps(evaluations)),
         large_gap=LARGE_GAP,
         envelope=charts.envelope(rated) if rated else None,
-        success=charts.success(series),
+        success=charts.success(climbed) if climbed else None,
         measures={
-            name: charts.against_impulse(series, name, attrgetter(field), limit)
-            for name, (field, limit) in MEASURES.items()
+            name: charts.against_impulse(series, name, read, limit)
+            for name, (read, limit) in MEASURES.items()
         },
         strategy_maps={k: charts.strategy_map(each) for k, each in series.items() if each.analysis},
         strategy_shares={
@@ -62,6 +92,7 @@ def render_page(evaluations: Sequence[Results], examples: Mapping[str, list[Exam
         animation=scene.animation,
         footprints=charts.footprints,
         mismatches=mismatches(evaluations),
+        climbed=climbed,
         sectors=SECTORS,
         colour=charts.colour,
         rating=rating,
