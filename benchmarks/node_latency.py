@@ -60,8 +60,8 @@ def measure(command: list[str], namespace: str) -> np.ndarray:
     def cycle() -> None:
         began, stamp = time.perf_counter(), round((len(sent) + 1) * PERIOD * 1e9)
         joints.header.stamp = messages.stamp_at(stamp)
-        states.send_wrenches(joints.header.stamp, state.sole_wrenches)
-        states.send_odometry(joints.header.stamp, state)
+        states.send_wrenches(stamp, state.sole_wrenches)
+        states.send_odometry(stamp, state)
         sent[stamp] = time.perf_counter()
         publisher.publish(joints)
         while (left := began + PERIOD - time.perf_counter()) > 0:

@@ -26,6 +26,12 @@ from support import wait_until
 MS = 1_000_000
 
 
+def write_odometry(message, frame):
+    messages.write_pose(message.pose.pose, frame)
+    messages.write_xyz(message.twist.twist.linear, frame.velocity @ frame.rotation)
+    messages.write_xyz(message.twist.twist.angular, frame.angular_velocity @ frame.rotation)
+
+
 class Peer(contextlib.ExitStack):
     """Whatever it starts ends with it. On the way out it checks every target that it has heard."""
 
@@ -135,7 +141,7 @@ class Driver(Peer):
     def message(self, topic):
         message = messages.TYPES[topic]()
         if topic in ODOMETRY:
-            messages.write_odometry(message, self.frames[topic])
+            write_odometry(message, self.frames[topic])
         elif topic in messages.WRENCHES:
             messages.write_wrench(message.wrench, self.state.sole_wrenches[0])
         else:

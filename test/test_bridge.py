@@ -1,5 +1,6 @@
 """The bridge and the policy node together, in real Gazebo and over real DDS."""
 
+import dataclasses
 import os
 import signal
 import subprocess
@@ -8,18 +9,20 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import WrenchStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
-from push_recovery.nodes import messages
+from push_recovery.nodes import messages, wire
 from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.nodes.messages import COM, JOINTS, PELVIS, TYPES, WRENCHES
+from push_recovery.nodes.state_publisher import StatePublisher
 from push_recovery.robot.geometry import GRAVITY, Pose
-from push_recovery.robot.state import Frame
+from push_recovery.robot.state import Frame, standing_state
 
-from graph import Peer
+from graph import Peer, write_odometry
 from support import assert_refused, cli, descendants, ended, start_cli
 
 
@@ -39,19 +42,47 @@ def stands_until(peer, time):
     return peer.heard[COM][-1].pose.pose.position.z > 1.0
 
 
-def test_odometry_has_named_quaternion_fields_and_a_twist_in_the_child_frame():
+def test_odometry_has_named_quaternion_fields_and_a_twist_in_the_child_frame(peer, robot):
     turned = Pose(rpy=(0.0, 0.0, np.pi / 2)).rotation
-    message = TYPES[PELVIS]()
-    messages.write_odometry(
-        message, Frame(np.ones(3), turned, np.array([0, 2.0, 0]), np.array([3.0, 0, 0]))
+    pelvis = Frame(np.array([1.0, 2, 3]), turned, np.array([0, 2.0, 0]), np.array([3.0, 0, 0]))
+    heard, publisher = (
+        peer.listen(TYPES[PELVIS], PELVIS),
+        StatePublisher(peer.node, robot, [PELVIS]),
     )
-    turn = message.pose.pose.orientation
-    assert (turn.x, turn.y, turn.z, turn.w) == pytest.approx((0, 0, 0.5**0.5, 0.5**0.5))
+    state = dataclasses.replace(standing_state(robot), pelvis=pelvis)
+    message = peer.until(lambda: publisher.send_odometry(5 * 10**9 + 7, state) or heard)[0]
+    quaternion = message.pose.pose.orientation
+    assert (quaternion.x, quaternion.y, quaternion.z, quaternion.w) == pytest.approx(
+        (0, 0, 0.5**0.5, 0.5**0.5)
+    )
+    assert messages.xyz(message.pose.pose.position) == (1, 2, 3)
     assert messages.xyz(message.twist.twist.linear) == pytest.approx((2, 0, 0))
     assert messages.xyz(message.twist.twist.angular) == pytest.approx((0, -3, 0))
-    np.testing.assert_allclose(
-        messages.read_frames({PELVIS: message}).velocity, [(0, 2, 0)], atol=1e-12
+    assert (message.header.stamp.sec, message.header.stamp.nanosec) == (5, 7)
+
+
+@pytest.mark.parametrize("size", range(10))
+def test_serialised_messages_read_as_rclpy_wrote_them_whatever_their_frames(size):
+    rng, odometry, wrench = np.random.default_rng(size), TYPES[PELVIS](), WrenchStamped()
+    frame = Frame(
+        *(
+            rng.normal(size=3),
+            Pose(rpy=tuple(rng.normal(size=3))).rotation,
+            *rng.normal(size=(2, 3)),
+        )
     )
+    odometry.header.frame_id, odometry.child_frame_id = "é" * size, "c" * (3 * size % 7)
+    odometry.pose.covariance[:] = odometry.twist.covariance[:] = 9.0
+    write_odometry(odometry, frame)
+    read = messages.read_frames({PELVIS: serialize_message(odometry)})[0]
+    for name, values in vars(frame).items():
+        np.testing.assert_allclose(getattr(read, name), values, atol=1e-12)
+
+    wrench.header.frame_id, wrench.header.stamp = "f" * size, messages.stamp_at(-(10**9) + size)
+    messages.write_wrench(wrench.wrench, np.arange(6.0))
+    content = serialize_message(wrench)
+    assert (wire.read_stamp(content), wire.read_frame_id(content)) == (-(10**9) + size, "f" * size)
+    assert messages.read_foot_wrenches(dict.fromkeys(WRENCHES, content))[1].tolist() == [*range(6)]
 
 
 @pytest.mark.wall_clock

@@ -53,11 +53,11 @@ class BridgeTopics:
         stamp = self._joints.header.stamp = messages.stamp_at(reading.stamp)
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=stamp))
-        if messages.PELVIS_IMU not in leave_out:
-            publisher.send(messages.PELVIS_IMU, stamp, messages.write_imu, reading.imu)
-        publisher.send("torso/imu", stamp, messages.write_imu, self._torso_reading)
+        if reading.imu and messages.PELVIS_IMU not in leave_out:
+            publisher.send_imu(messages.PELVIS_IMU, reading.stamp, reading.imu)
+        publisher.send_imu(messages.TORSO_IMU, reading.stamp, self._torso_reading)
         if reading.foot_wrenches is not None and messages.WRENCHES[0] not in leave_out:
-            publisher.send_wrenches(stamp, reading.foot_wrenches)
-        publisher.send_odometry(stamp, self._state)
+            publisher.send_wrenches(reading.stamp, reading.foot_wrenches)
+        publisher.send_odometry(reading.stamp, self._state)
         if messages.JOINTS not in leave_out:
             self._joint_publisher.publish(self._joints)

@@ -39,7 +39,7 @@ class Events:
         heard = False
         for index, subscription in enumerate(self._subscriptions):
             if waiting.is_ready("subscription", index) and (
-                taken := subscription.handle.take_message(subscription.msg_type, False)
+                taken := subscription.handle.take_message(subscription.msg_type, subscription.raw)
             ):
                 subscription.callback(taken[0])
                 heard = True

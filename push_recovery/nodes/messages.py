@@ -1,17 +1,18 @@
 """Between ROS messages and the robot's state. Quaternions are converted here, by field name."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from geometry_msgs.msg import Pose, Wrench, WrenchStamped
+from geometry_msgs.msg import Pose, Quaternion, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, JointState
 
 from push_recovery.control.checks import BadInputError, Complaint, check_finite
+from push_recovery.nodes import wire
 from push_recovery.robot.description import SIDES
 from push_recovery.robot.geometry import (
     Array,
@@ -24,12 +25,12 @@ from push_recovery.robot.state import Frame
 
 WORLD_FRAME = "odom"
 JOINTS, TARGETS, PELVIS_IMU = "joint_states", "joint_targets", "pelvis/imu"
-COMPLAINTS = "sensor_faults"
+TORSO_IMU, COMPLAINTS = "torso/imu", "sensor_faults"
 PELVIS, TORSO, COM = "pelvis/odometry", "torso/odometry", "com/odometry"
 SOLES = [f"{side}_foot/odometry" for side in SIDES]
 WRENCHES = [f"{side}_foot/wrench" for side in SIDES]
 TYPES = dict.fromkeys([PELVIS, TORSO, *SOLES, COM], Odometry)
-TYPES |= dict.fromkeys(WRENCHES, WrenchStamped) | dict.fromkeys([PELVIS_IMU, "torso/imu"], Imu)
+TYPES |= dict.fromkeys(WRENCHES, WrenchStamped) | dict.fromkeys([PELVIS_IMU, TORSO_IMU], Imu)
 
 
 def nanoseconds(stamp: Time) -> int:
@@ -47,18 +48,23 @@ def xyz(message: Any) -> tuple[float, float, float]:
     return message.x, message.y, message.z
 
 
-def checked(topic: str, values: list[float]) -> list[float]:
+def checked(topic: str, values: Sequence[float]) -> Sequence[float]:
     """Return the values, if a robot could have measured them."""
     check_finite(topic, values)
     return values
 
 
-def read_quaternion(topic: str, message: Any) -> list[float]:
-    """Return w, x, y, z, if they are a rotation."""
-    values = [message.w, message.x, message.y, message.z]
-    if not abs(math.hypot(*values) - 1) < 0.01:
+def _unit(topic: str, w: float, x: float, y: float, z: float) -> list[float]:
+    """Return a quaternion, if it is a rotation."""
+    if not abs(math.hypot(w, x, y, z) - 1) < 0.01:
         raise BadInputError(f"{topic} has a quaternion whose length is not 1")
-    return values
+    return [w, x, y, z]
+
+
+def read_rotation(topic: str, message: Quaternion) -> Array:
+    """Return a quaternion as a matrix."""
+    quaternion = _unit(topic, message.w, message.x, message.y, message.z)
+    return rotation_from_quaternion(np.array([quaternion]))[0]
 
 
 def read_joints(message: JointState) -> dict[str, JointReading]:
@@ -69,20 +75,28 @@ def read_joints(message: JointState) -> dict[str, JointReading]:
     return dict(zip(message.name, map(JointReading, *columns), strict=True))
 
 
-def read_frames(messages: dict[str, Odometry]) -> Frame:
+def read_frames(serialised: dict[str, bytes]) -> Frame:
     """Return odometry messages, given by topic, as a stack of frames."""
     rows = []
-    for topic, message in messages.items():
-        pose, twist = message.pose.pose, message.twist.twist
-        row = checked(topic, [*xyz(pose.position), *xyz(twist.linear), *xyz(twist.angular)])
-        rows.append(row + read_quaternion(topic, pose.orientation))
+    for topic, message in serialised.items():
+        values = wire.read_body(topic, message, wire.ODOMETRY, names=2)
+        position, (x, y, z, w), twist = values[:3], values[3:7], values[7:]
+        rows.append([*checked(topic, position + twist), *_unit(topic, w, x, y, z)])
     table = np.array(rows)
     rotation = rotation_from_quaternion(table[:, 9:])
     velocities = rotate(rotation, table[:, 3:6]), rotate(rotation, table[:, 6:9])
     return Frame(table[:, :3], rotation, *velocities)
 
 
-def read_wrench(topic: str, wrench: Wrench) -> list[float]:
+def read_foot_wrenches(serialised: Mapping[str, bytes]) -> Array:
+    """Return the left and the right foot's, (2, 6), from the last messages by topic."""
+    wrenches = [
+        wire.read_body(topic, serialised[topic], wire.WRENCH, names=1) for topic in WRENCHES
+    ]
+    return np.array(list(map(checked, WRENCHES, wrenches)))
+
+
+def read_wrench(topic: str, wrench: Wrench) -> Sequence[float]:
     """Return the force, then the torque."""
     return checked(topic, [*xyz(wrench.force), *xyz(wrench.torque)])
 
@@ -99,7 +113,7 @@ def read_imu(topic: str, message: Imu) -> ImuReading:
                 f"{topic} does not report its {field}: that covariance starts with -1"
             )
     rates = checked(topic, [*xyz(message.angular_velocity), *xyz(message.linear_acceleration)])
-    rotation = rotation_from_quaternion(np.array([read_quaternion(topic, message.orientation)]))[0]
+    rotation = read_rotation(topic, message.orientation)
     return ImuReading(rotation, np.array(rates[:3]), np.array(rates[3:]))
 
 
@@ -137,13 +151,6 @@ def write_pose(message: Pose, frame: Frame) -> None:
     """Fill a pose."""
     write_xyz(message.position, frame.position)
     write_quaternion(message.orientation, frame.rotation)
-
-
-def write_odometry(message: Odometry, frame: Frame) -> None:
-    """Fill the pose, in the world, and the twist, in the frame's own axes."""
-    write_pose(message.pose.pose, frame)
-    write_xyz(message.twist.twist.linear, frame.velocity @ frame.rotation)
-    write_xyz(message.twist.twist.angular, frame.angular_velocity @ frame.rotation)
 
 
 def write_wrench(message: Wrench, wrench: Array) -> None:

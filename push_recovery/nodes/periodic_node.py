@@ -9,12 +9,12 @@ from typing import Annotated, Any
 from pydantic import Field
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import Imu, JointState
 
 from push_recovery.control.checks import BadInputError, angles_of, unfilled
 from push_recovery.control.synchroniser import InputSynchroniser
 from push_recovery.files import DEFAULT_ROBOT
-from push_recovery.nodes import messages
+from push_recovery.nodes import messages, wire
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.messages import JOINTS
 from push_recovery.nodes.mounts import with_foot_sensors
@@ -74,7 +74,7 @@ class PeriodicNode(Node):
         period = SECOND // self.model.info.state_rate
         self.synchroniser = InputSynchroniser(period, round(self.settings.max_age * period))
         self.latest: dict[str, Any] = {}
-        """The last message of each topic."""
+        """The last message of each topic. Odometry and wrenches stay serialised."""
         self.joints: dict[str, JointReading] = {}
         """The last reading of each of the robot's joints."""
         self.on_bridge = False
@@ -126,8 +126,9 @@ class PeriodicNode(Node):
             reliability = ReliabilityPolicy.RELIABLE
         qos = partial(QoSProfile, reliability=reliability)
         for topic in topics:
+            kind = messages.TYPES[topic]
             self.create_subscription(
-                messages.TYPES[topic], topic, partial(self.received, topic), qos(depth=1)
+                kind, topic, partial(self.received, topic), qos(depth=1), raw=kind is not Imu
             )
         # Several publishers may share the joints, so a newer message must not displace another's.
         self.create_subscription(JointState, JOINTS, self._joints_received, qos(depth=JOINT_QUEUE))
@@ -136,7 +137,10 @@ class PeriodicNode(Node):
     def received(self, topic: str, message: Any) -> None:
         """Store a message. It is converted only if it is still the newest when its period comes."""
         self.latest[topic] = message
-        self.synchroniser.note((topic,), messages.nanoseconds(message.header.stamp))
+        if isinstance(message, bytes):
+            self.synchroniser.note((topic,), wire.read_stamp(message))
+        else:
+            self.synchroniser.note((topic,), messages.nanoseconds(message.header.stamp))
 
     def _joints_received(self, message: JointState) -> None:
         given, synchroniser = messages.read_joints(message), self.synchroniser

@@ -9,7 +9,7 @@ from std_srvs.srv import Trigger
 
 from push_recovery.control.checks import BadInputError, Complaint, driven_joints
 from push_recovery.control.controller import WARM_UP, Angles, Controller, Mode
-from push_recovery.nodes import messages
+from push_recovery.nodes import messages, wire
 from push_recovery.nodes.command_publisher import CommandPublisher
 from push_recovery.nodes.messages import COM, COMPLAINTS, PELVIS, SOLES, TORSO, WRENCHES
 from push_recovery.nodes.mounts import check_frame
@@ -101,8 +101,8 @@ class PolicyNode(PeriodicNode):
 
     def _sole_wrenches(self) -> Array:
         """The estimator's wrenches are in the soles' frames. Sensors may have their own."""
-        wrenches = np.array([messages.read_wrench(t, self.latest[t].wrench) for t in WRENCHES])
-        frames = tuple(self.latest[topic].header.frame_id for topic in WRENCHES)
+        wrenches = messages.read_foot_wrenches(self.latest)
+        frames = tuple(wire.read_frame_id(self.latest[topic]) for topic in WRENCHES)
         if frames == SOLE_FRAMES:
             return wrenches
         for topic, frame, mount in zip(WRENCHES, frames, self.robot.wrench_mounts, strict=True):

@@ -40,7 +40,7 @@ def push(impulse: float, direction_deg: float, namespace: str = "/") -> None:
         if not (answer.done() and found and publisher.get_subscription_count()):
             raise absent
 
-        yaw = heading(messages.read_frames({messages.PELVIS: pelvis}).rotation[0])
+        yaw = heading(messages.read_rotation(messages.PELVIS, pelvis.pose.pose.orientation))
         newtons = impulse / answer.result().values[0].double_value
         message = WrenchStamped()
         message.header.frame_id = messages.WORLD_FRAME

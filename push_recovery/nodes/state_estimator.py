@@ -3,19 +3,19 @@
 import contextlib
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
 
 from push_recovery.control.checks import BadInputError
 from push_recovery.control.estimator import StateEstimator
-from push_recovery.nodes import messages
+from push_recovery.nodes import messages, wire
 from push_recovery.nodes.messages import COMPLAINTS, PELVIS_IMU, WRENCHES
 from push_recovery.nodes.mounts import check_frame, with_imu
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.nodes.state_publisher import ODOMETRY, StatePublisher
 from push_recovery.records import record
+from push_recovery.robot.geometry import Array
 from push_recovery.robot.readings import ImuReading, SensorReading
 from push_recovery.robot.state import RobotState
 
@@ -90,19 +90,19 @@ class EstimatorNode(PeriodicNode):
         check_frame(PELVIS_IMU, message.header.frame_id, self.robot.imu_mount, "imu_frame")
         return messages.nanoseconds(message.header.stamp), messages.read_imu(PELVIS_IMU, message)
 
-    def _wrenches(self) -> np.ndarray | None:
+    def _wrenches(self) -> Array | None:
         if not self._sensors:
             return None
         for topic, mount in zip(WRENCHES, self.robot.wrench_mounts, strict=True):
-            check_frame(topic, self.latest[topic].header.frame_id, mount, "foot_sensor_frames")
-        return np.array(
-            [messages.read_wrench(topic, self.latest[topic].wrench) for topic in WRENCHES]
-        )
+            check_frame(topic, wire.read_frame_id(self.latest[topic]), mount, "foot_sensor_frames")
+        return messages.read_foot_wrenches(self.latest)
 
     def _publish(self) -> None:
-        stamp, complaint = messages.stamp_at(self.synchroniser.now or 0), self._estimator.complaint
+        stamp, complaint = self.synchroniser.now or 0, self._estimator.complaint
         if complaint:
-            self._complaints.publish(messages.complaint_message(complaint, stamp))
+            self._complaints.publish(
+                messages.complaint_message(complaint, messages.stamp_at(stamp))
+            )
         if self._state:
             self._publisher.send_wrenches(stamp, self._state.sole_wrenches)
             self._publisher.send_odometry(stamp, self._state)

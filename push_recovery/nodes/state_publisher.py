@@ -1,63 +1,76 @@
 """Publishing the state topics, for the bridge and the estimator alike."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
-from builtin_interfaces.msg import Time
+from geometry_msgs.msg import WrenchStamped
+from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from sensor_msgs.msg import Imu
+from std_msgs.msg import Header
 
-from push_recovery.nodes import messages
+from push_recovery.nodes import messages, wire
 from push_recovery.robot.description import SOLE_FRAMES, Robot
-from push_recovery.robot.geometry import Array
+from push_recovery.robot.geometry import Array, quaternion_from_rotation
+from push_recovery.robot.readings import ImuReading
 from push_recovery.robot.state import Frame, RobotState
 
 ODOMETRY = (messages.PELVIS, messages.TORSO, *messages.SOLES, messages.COM)
+UNTURNED, STILL = np.eye(3), np.zeros(3)
 
 
 class StatePublisher:
-    """Owns one publisher and one reused message for each of its topics."""
+    """Builds a message only if its topic is one of ours, and someone listens. Stamps are in ns."""
 
     def __init__(
         self, node: Node, robot: Robot, topics: Iterable[str], sensed: bool = False
     ) -> None:
         """Advertise these state topics. `sensed` wrenches are in their sensors' frames."""
-        frames = dict(zip(ODOMETRY, (robot.pelvis, robot.torso, *SOLE_FRAMES, "com"), strict=True))
-        wrench_frames = [mount.frame for mount in robot.wrench_mounts] if sensed else SOLE_FRAMES
-        frames |= dict(zip(messages.WRENCHES, wrench_frames, strict=True))
-        frames |= {messages.PELVIS_IMU: robot.imu_mount.frame, "torso/imu": robot.torso}
-        self._channels = {}
-        for topic in topics:
-            message = messages.TYPES[topic]()
-            if topic in ODOMETRY:
-                message.header.frame_id, message.child_frame_id = (
-                    messages.WORLD_FRAME,
-                    frames[topic],
-                )
-            else:
-                message.header.frame_id = frames[topic]
-            self._channels[topic] = node.create_publisher(type(message), topic, 10), message
+        self._publishers = {
+            topic: node.create_publisher(messages.TYPES[topic], topic, 10) for topic in topics
+        }
+        self._templates = {}
+        for topic, child in zip(
+            ODOMETRY, (robot.pelvis, robot.torso, *SOLE_FRAMES, "com"), strict=True
+        ):
+            odometry = Odometry(header=Header(frame_id=messages.WORLD_FRAME), child_frame_id=child)
+            self._templates[topic] = wire.Template(odometry, wire.ODOMETRY, names=2)
+        frames = [mount.frame for mount in robot.wrench_mounts] if sensed else SOLE_FRAMES
+        for topic, frame in zip(messages.WRENCHES, frames, strict=True):
+            wrench = WrenchStamped(header=Header(frame_id=frame))
+            self._templates[topic] = wire.Template(wrench, wire.WRENCH, names=1)
+        self._imus = {
+            messages.PELVIS_IMU: Imu(header=Header(frame_id=robot.imu_mount.frame)),
+            messages.TORSO_IMU: Imu(header=Header(frame_id=robot.torso)),
+        }
 
-    def send(self, topic: str, stamp: Time, write: Callable[[Any, Any], None], value: Any) -> None:
-        """Publish a value, if the topic is one of ours and anyone listens."""
-        if topic not in self._channels:
-            return
-        publisher, message = self._channels[topic]
-        if publisher.get_subscription_count():
-            message.header.stamp = stamp
-            write(message, value)
-            publisher.publish(message)
+    def _wanted(self, topic: str) -> bool:
+        return topic in self._publishers and self._publishers[topic].get_subscription_count() > 0
 
-    def send_odometry(self, stamp: Time, state: RobotState) -> None:
-        """Publish the pelvis, the torso, the soles and the centre of mass."""
-        com = Frame(state.com_position, np.eye(3), state.com_velocity, np.zeros(3))
+    def send_imu(self, topic: str, stamp: int, reading: ImuReading) -> None:
+        """Publish an IMU's reading."""
+        if self._wanted(topic):
+            message = self._imus[topic]
+            message.header.stamp = messages.stamp_at(stamp)
+            messages.write_imu(message, reading)
+            self._publishers[topic].publish(message)
+
+    def send_odometry(self, stamp: int, state: RobotState) -> None:
+        """Publish the pelvis, the torso, the soles and the CoM, with twists in their own axes."""
+        com = Frame(state.com_position, UNTURNED, state.com_velocity, STILL)
         frames = state.pelvis, state.torso, state.soles[0], state.soles[1], com
         for topic, frame in zip(ODOMETRY, frames, strict=True):
-            self.send(topic, stamp, messages.write_odometry, frame)
+            if self._wanted(topic):
+                w, x, y, z = quaternion_from_rotation(frame.rotation)
+                linear, angular = (
+                    frame.velocity @ frame.rotation,
+                    frame.angular_velocity @ frame.rotation,
+                )
+                values = *frame.position.tolist(), x, y, z, w, *linear.tolist(), *angular.tolist()
+                self._publishers[topic].publish(self._templates[topic].filled(stamp, values))
 
-    def send_wrenches(self, stamp: Time, wrenches: Array) -> None:
-        """Publish the ground's wrench on each sole."""
-        for topic, wrench in zip(messages.WRENCHES, wrenches, strict=True):
-            self.send(
-                topic, stamp, lambda out, each: messages.write_wrench(out.wrench, each), wrench
-            )
+    def send_wrenches(self, stamp: int, wrenches: Array) -> None:
+        """Publish the ground's wrench on each foot."""
+        for topic, wrench in zip(messages.WRENCHES, wrenches.tolist(), strict=True):
+            if self._wanted(topic):
+                self._publishers[topic].publish(self._templates[topic].filled(stamp, wrench))
