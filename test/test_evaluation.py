@@ -84,6 +84,7 @@ def test_a_statue_falls_also_after_a_reset(statue):
     "scenario",
     [
         "estimated",
+        "hardware",
         "estimated-no-foot-sensors",
         pytest.param("realtime", marks=pytest.mark.wall_clock),
     ],
@@ -93,7 +94,7 @@ def test_scenarios_that_change_the_graph_change_the_trial(results_file, scenario
     with workers_for(Model("valkyrie"), 1, scenario=scenario) as pool:
         (recording,) = pool.run([nominal])
     assert recording.trial.outcome == "recovered"
-    assert recording.trial.direction_deg == nominal.direction_deg
+    assert (recording.trial.direction_deg == nominal.direction_deg) == (scenario != "hardware")
     assert recording.trial.travel_m != nominal.travel_m
 
 
@@ -280,10 +281,22 @@ def test_a_trial_replays_exactly_into_a_gif(results_file, tmp_path, statue):
     assert_refused(cli("replay", results_file, "--trial", 0, "--model", statue), "not the model")
 
 
+def test_a_report_opens_with_pelvis_and_torso_and_shows_directions_and_loads(results_file):
+    pelvis = read_results(results_file)
+    torso, other = (dataclasses.replace(pelvis, scenario=name) for name in ("torso", "delay,torso"))
+    page = render_page([torso, other, pelvis], {})
+    opening = page[: page.index("<h2>")]
+    assert opening.count("On the pelvis") == opening.count("On the torso") == 1
+    assert page.count('alt="Each trial by its push"') == 2
+    assert 'alt="peak force on a foot (weights)"' in page
+    assert f">{pelvis.trials[0].at_torque_limit[0]}</td>" in page
+
+
 def test_a_report_stands_alone(results_file, tmp_path):
-    assert cli("report", results_file, "--out", tmp_path / "r.html").returncode == 0
+    assert cli("report", results_file, "--trial", 5, "--out", tmp_path / "r.html").returncode == 0
     page = (tmp_path / "r.html").read_text()
     assert "data:image/gif" in page
+    assert "Trial 5: 360 N·s back-right" in page
     assert page.count("src=") == page.count('src="data:')
 
 

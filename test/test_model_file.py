@@ -11,6 +11,8 @@ import pytest
 from push_recovery.errors import UserError
 from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.policy.model_file import METADATA_KEY, Model
+from push_recovery.records import digest
+from push_recovery.robot.robot_file import load_robot
 
 from support import assert_refused, cli
 
@@ -82,6 +84,20 @@ def test_inspect_prints_the_servo_law_and_the_gains():
     assert ["leftKneePitch", "1700", "110", "350"] in [
         line.split()[:4] for line in output.splitlines()
     ]
+
+
+def test_inspect_prints_all_that_a_driver_needs_for_every_joint():
+    output = cli("inspect", "g1").stdout
+    rows = [line.split() for line in output.splitlines()]
+    assert "imu_in_pelvis, on pelvis at xyz 0.04525 0 -0.08339" in output
+    assert sum(row[0].endswith("_joint") for row in rows if row) == 2 * 29
+    assert ["left_wrist_yaw_joint", "20", "1", "5", "22"] in [row[:5] for row in rows]
+    assert ["left_ankle_roll_joint", "0.00722", "1.2", "0.12", "35", "35", "30.86", "40.13"] in rows
+
+
+@pytest.mark.parametrize("name", ["g1", "valkyrie", "valkyrie_paper"])
+def test_one_name_means_one_robot(name):
+    assert digest(Model(name).robot) == digest(load_robot(name))
 
 
 @pytest.mark.parametrize("node", ["policy_node", "gazebo_bridge", "state_estimator"])

@@ -2,18 +2,23 @@
 
 import dataclasses
 
+import mujoco
 import numpy as np
 import pytest
 
+from push_recovery import UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.judge import Judge
 from push_recovery.evaluation.results import Trial, TrialSpec
+from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.trial import run_trial
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.geometry import GRAVITY, UP, Pose, heading
+from push_recovery.robot.mjcf import FIRST_LINK
 from push_recovery.robot.state import standing_state
 from push_recovery.simulation.interface import Load, Start
+from push_recovery.simulation.perturbation import Perturbation
 
 from support import loop_in
 
@@ -234,3 +239,73 @@ def test_drop(model):
     assert snapshots[0].state.soles.position[:, 2].min() == pytest.approx(0.55, abs=0.01)
     assert snapshots[9].state.com_velocity[2] == pytest.approx(-0.2 * GRAVITY, rel=0.02)
     assert not any(snapshot.forces for snapshot in snapshots)
+
+
+def test_scenarios_combine_and_take_sizes_however_they_are_asked_for():
+    asked = [
+        "Torso, delay=0.04,hardware",
+        ["hardware", "delay=0.040", "torso"],
+        {"torso": None, "delay": 0.04, "hardware": None},
+    ]
+    (scenario,) = {repr(scenario_named(each)): scenario_named(each) for each in asked}.values()
+    assert (scenario.name, scenario.lands_on, scenario.sensors) == (
+        "hardware,delay=0.04,torso",
+        "torso",
+        "raw",
+    )
+    assert scenario.perturbation == Perturbation(
+        friction=0.8, delay=0.04, plain_drive=True, unwelded=True
+    )
+    assert scenario_named("nominal,slope=5").name == "slope"
+    assert scenario_named("slope=10").perturbation.slope == pytest.approx(np.radians(10))
+    assert (scenario_named("repeated=7").pushes, scenario_named("drop=0.2").height) == (7, 0.2)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("delay=20", "in seconds"),
+        ("weak=80", "as a share"),
+        ("slippery=nan", "from 0.01"),
+        ("repeated=2.5", "number of pushes"),
+        ("torso=2", "takes no size"),
+        ("torso,shin", "cannot be combined"),
+        ("drop,long", "cannot be combined"),
+        ("delay,delay=0.1", "twice"),
+        ("torso,", "no scenario ''"),
+    ],
+)
+def test_a_scenario_that_cannot_be_meant_is_refused(text, words):
+    with pytest.raises(UserError, match=words):
+        scenario_named(text)
+
+
+def test_hardware_welds_no_joint():
+    model = Model("g1")
+    recording = recorded(model, "hardware", impulse=60.0)
+    angles = np.array([each.state.joints.position for each in recording.snapshots])
+    assert recording.trial.outcome == "recovered"
+    assert angles.shape[1] == 29
+    assert np.ptp(angles, axis=0).min() > 1e-3
+
+
+def test_a_trials_loads_are_those_of_mujocos_own_contacts_and_frames(monkeypatch):
+    model, forces, step = Model("g1"), [], mujoco.mj_step2
+    loop, feet = loop_in(model), [index + FIRST_LINK for index in model.robot.foot_indices]
+
+    def watched(engine, data):
+        step(engine, data)
+        forces.append(np.zeros(engine.nbody))
+        for index, contact in enumerate(data.contact):
+            wrench = np.zeros(6)
+            mujoco.mj_contactForce(engine, data, index, wrench)
+            forces[-1][engine.geom_bodyid[contact.geom2]] += wrench[0] * (contact.geom1 == 0)
+
+    monkeypatch.setattr(mujoco, "mj_step2", watched)
+    trial = run_trial(loop, Subject.of(model).conditions("mujoco"), TrialSpec(60, 2, 0)).trial
+    peak = max(np.convolve(each, np.ones(20) / 20).max() for each in np.array(forces).T[feet])
+    assert trial.peak_foot_force == pytest.approx(peak / model.robot.weight, rel=0.1)
+    w, _, _, z = loop.plant.simulator.data.qpos[3:7]
+    assert trial.turn_deg == pytest.approx(np.degrees(2 * np.arctan2(z, w)), abs=1)
+    assert (trial.fastest_joint in trial.at_speed_limit) == (trial.peak_speed_ratio >= 1)
+    assert any("knee" in name for name in trial.at_torque_limit)

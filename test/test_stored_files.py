@@ -104,7 +104,21 @@ def test_a_checkpoint_from_a_newer_release_asks_for_an_upgrade(tmp_path):
 
 
 def test_a_stored_robot_file_is_the_robot_that_was_trained_from_it():
-    assert load_robot(STORED / "robot.yaml") == Model(STORED / "policy.onnx").robot
+    now, then = (
+        to_plain(each)
+        for each in (load_robot(STORED / "robot.yaml"), Model(STORED / "policy.onnx").robot)
+    )
+    # The links of the locked joints, and the gains that hold them, were not yet kept.
+    for lock in then["locked"].values():
+        del lock["kp"], lock["kd"]
+    assert then.pop("unwelded") is None
+    assert contains(now, then)
+
+
+def test_a_stored_model_is_told_how_to_run_without_welds():
+    assert_refused(
+        cli("evaluate", STORED / "policy.onnx", "--scenario", "hardware"), "--from MODEL"
+    )
 
 
 @RELEASES

@@ -31,6 +31,8 @@ def training_model(robot: Robot, timestep: float) -> mujoco.MjModel:
     # θ-method, stable above ½, and unlike with `implicitfast` the contact solver knows of it.
     model.dof_armature[6:] += THETA * timestep * robot.kd
     model.opt.iterations, model.opt.ls_iterations, model.opt.tolerance = 6, 8, 1e-4
+    if model.dof_frictionloss.any():
+        model.opt.ls_iterations = 30  # with fewer, the solver gives up and joints do not stick
     mujoco.mj_setConst(model, mujoco.MjData(model))
     return model
 
