@@ -61,6 +61,8 @@ def motion(simulation, robot, targets, seconds, start=None):
     if simulation == "trainer":
         settings = Settings(control_rate=200, physics_steps=1, learning=Learning(environments=1))
         physics, first = BatchedPhysics(robot, settings, Perturbation(), threads=1), np.array([0])
+        # The solver's tolerance is relative to the whole mass, which a bench makes far larger.
+        physics.batch.expand("tolerance")[:] *= 33.3 / robot.mass
         physics.place(first, np.array([4.0]), np.zeros(1), start)
         for _ in range(round(seconds / STEP)):
             physics.push(first, first, lift[None])

@@ -80,7 +80,6 @@ def directions(results: Results) -> bytes:
         axes.plot(angles, impulses, mark, color=shade, label=label, markersize=4, alpha=0.7)
     axes.set_xticks(np.linspace(0, 2 * np.pi, 4, endpoint=False), SECTORS[::2])
     axes.set_ylim(0, 1.15 * max(trial.impulse for trial in results.trials) or 1)
-    axes.locator_params(axis="y", nbins=4)
     axes.figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return svg(axes)
 
