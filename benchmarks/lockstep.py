@@ -1,4 +1,4 @@
-"""Lockstep through ROS against a bare Gazebo loop, and two workers against one.
+"""Lockstep against a bare Gazebo loop, `hardware` against nominal, and two workers against one.
 
 The bare loop steps the same robot under the same servos, with the targets of a recorded trial.
 """
@@ -45,6 +45,19 @@ def against_bare_gazebo() -> None:
     print(f"lockstep through ROS: {bare / through_ros:.2f} × bare Gazebo")
 
 
+def seconds_per_step(name: str, scenario: str) -> float:
+    """Return the time for a physics step through the nodes, in trials at the fifth rung."""
+    subject = Subject.of(Model(name))
+    specs = rating.rung_specs(rating.rung(subject.robot.mass, 5), 1, (0, 2, 4))
+    with open_runner(subject, subject.conditions(scenario=scenario)) as runner:
+        runner.run(specs[0])
+        began, steps = time.perf_counter(), 0
+        for spec in specs:
+            runner.run(spec)
+            steps += runner.plant.now
+        return (time.perf_counter() - began) / steps
+
+
 def seconds_for(workers: int) -> float:
     """Return the time for 16 trials, once the workers have started."""
     with Workers(SUBJECT, SUBJECT.conditions(), workers) as pool:
@@ -58,3 +71,6 @@ if __name__ == "__main__":
     one, two = seconds_for(1), seconds_for(2)
     print(f"two workers: {one / two:.2f} × one, or {5 * two:.0f} s for a rung of 80 trials")
     against_bare_gazebo()
+    for robot in ("valkyrie", "g1"):
+        cost = seconds_per_step(robot, "hardware") / seconds_per_step(robot, "nominal")
+        print(f"{robot}: hardware costs {cost:.2f} × nominal")

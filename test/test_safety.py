@@ -6,7 +6,10 @@ import functools
 import numpy as np
 import pytest
 
-from push_recovery import ControlLoop, JointCommand, Model
+from push_recovery import ClosedLoop, ControlLoop, JointCommand, Model
+from push_recovery.evaluation.results import TrialSpec
+from push_recovery.evaluation.subject import Subject
+from push_recovery.evaluation.trial import run_trial
 from push_recovery.robot.geometry import GRAVITY, Pose
 from push_recovery.simulation.gantry import Gantry
 
@@ -101,6 +104,19 @@ def test_a_jump_in_mid_recovery_is_no_lift(name, sensors):
     ticks = lab.run(2.5)
     assert sum(not tick.feet_down for tick in ticks) >= 3
     assert modes(ticks) == {"active"}
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [TrialSpec(280.0, 1, 8), TrialSpec(280.0, 3, 6), TrialSpec(560.0, 7, 3)],
+    ids=["left foot pivots", "right foot pivots", "vaults over a straight leg"],
+)
+def test_a_recovery_that_looks_like_a_fault_is_not_interrupted(spec):
+    model = load("valkyrie")
+    loop = ClosedLoop(model, "gazebo", sensors="raw_without_feet")
+    conditions = Subject.of(model).conditions(scenario="estimated-no-foot-sensors")
+    assert run_trial(loop, conditions, spec).trial.outcome == "recovered"
+    assert loop.controller.cause == "enabled"
 
 
 # On the ground, it stays up.

@@ -1,7 +1,8 @@
 """Finding a leg joint with the wrong sign, which agrees with its own speed, effort and command.
 
 A sole that bears weight does not turn. If one joint's sign is wrong, the sole seems to turn about
-that joint's axis at exactly twice the joint's speed, which a foot that really rolls seldom does.
+that joint's axis at exactly twice the joint's speed. A foot that pivots can do the same, so each
+time that a joint moves over a still sole counts in its favour, for good: signs do not change.
 """
 
 import numpy as np
@@ -14,7 +15,8 @@ LOADED = 0.2  # of the weight
 MOVING = 0.15  # rad/s: above noise
 TOLERANCE = 0.6  # of the joint's speed
 NEAR_ZERO = 0.15  # rad
-PROOF_SECONDS = 0.17
+PROOF_SECONDS = 0.21  # pivoting feet have reached 0.15
+UNCLEAR = 0.2  # the weight, in a joint's favour, of a sole that does neither
 
 
 class LegMonitor:
@@ -38,13 +40,12 @@ class LegMonitor:
     def update(self, links: Frame, speeds: Array, wrenches: Array) -> str | None:
         """Take the estimated links, joint speeds and sole wrenches, and return a joint's fault."""
         axes, speeds = rotate(links.rotation[self._links], self._axes), speeds[self._links - 1]
-        misfit = length(links.angular_velocity[self._feet] - 2 * speeds[:, None] * axes)
-        telling = (wrenches[self._sides, 2] > LOADED * self._robot.weight) & (
-            np.abs(speeds) > MOVING
-        )
-        flipped = misfit < TOLERANCE * np.abs(speeds)
-        change = np.where(flipped, self._period, -self._period / 5) * telling
-        self._evidence = np.maximum(self._evidence + change, 0.0)
+        turning, tolerance = links.angular_velocity[self._feet], TOLERANCE * np.abs(speeds)
+        flipped = length(turning - 2 * speeds[:, None] * axes) < tolerance
+        still = length(turning) < tolerance
+        loaded = wrenches[self._sides, 2] > LOADED * self._robot.weight
+        telling = loaded & (np.abs(speeds) > MOVING)
+        self._evidence += self._period * telling * np.select([flipped, still], [1, -1], -UNCLEAR)
         if self._evidence.max(initial=0) < PROOF_SECONDS:
             return None
         suspects = self._links[self._evidence > PROOF_SECONDS / 2] - 1

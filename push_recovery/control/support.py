@@ -10,7 +10,7 @@ STANDING_LOAD = 0.6  # of the weight, on both feet together
 STANDING_SECONDS = 0.1
 UNLOADED = 0.3  # of the weight
 LIFTED_SECONDS = 0.3
-LIFTED_SHARE = 0.66  # of that time. The hardest recoveries reach 0.4, between their jumps.
+LIFTED_SHARE = 0.7  # of that time. A recovery over one straight leg can reach two thirds.
 FREE_FALL = 0.7  # of g
 
 
