@@ -358,13 +358,13 @@ def mounted_backwards(lab, joint):
     lab.relay = relay
 
 
-@pytest.mark.parametrize("joint", ["right_hip_yaw_joint", "left_ankle_roll_joint"])
-def test_a_motor_that_is_mounted_backwards_is_named(joint):
-    lab = Lab(load("g1"))
+@pytest.mark.parametrize(("side", "direction"), [("left", 70), ("right", -70)])
+def test_a_motor_that_is_mounted_backwards_is_named(side, direction):
+    lab, joint = Lab(load("g1")), f"{side}_ankle_roll_joint"
     mounted_backwards(lab, joint)
     lab.controller.enable(ramp=False)
     lab.run(1.0)
-    lab.shove(1.2, 70)
+    lab.shove(1.2, direction)
     while lab.mode != "stopped" and lab.plant.now < 4000:
         lab.run(0.02)
     assert joint in lab.controller.cause

@@ -1,21 +1,25 @@
 """Finding a leg joint with the wrong sign, which agrees with its own speed, effort and command.
 
 A sole that bears weight does not turn. If one joint's sign is wrong, the sole seems to turn about
-that joint's axis at exactly twice the joint's speed. A foot that pivots can do the same, so each
-time that a joint moves over a still sole counts in its favour, for good: signs do not change.
+that joint's axis at exactly twice the joint's speed, which a foot that really rolls seldom does.
+Each time that a joint moves over a still sole counts in its favour, for good: signs do not change.
+
+Yaw joints are left out. A loaded foot that pivots after a recovery looks just like a flipped one,
+and a false alarm would drop the robot.
 """
 
 import numpy as np
 
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array, length, rotate
-from push_recovery.robot.state import Frame
+from push_recovery.robot.state import Frame, standing_links
 
 LOADED = 0.2  # of the weight
 MOVING = 0.15  # rad/s: above noise
 TOLERANCE = 0.6  # of the joint's speed
 NEAR_ZERO = 0.15  # rad
-PROOF_SECONDS = 0.21  # pivoting feet have reached 0.15
+PROOF_SECONDS = 0.21
+UPRIGHT = 0.7  # the vertical part of a yaw joint's axis
 UNCLEAR = 0.2  # the weight, in a joint's favour, of a sole that does neither
 
 
@@ -25,16 +29,19 @@ class LegMonitor:
     def __init__(self, robot: Robot, period: float) -> None:
         """Expect to be updated every `period` seconds."""
         self._robot, self._period = robot, period
+        axes = np.array([joint.axis for joint in robot.joints])
+        yaw = np.abs(rotate(standing_links(robot).rotation[1:], axes)[:, 2]) > UPRIGHT
         # Any other joint with the wrong sign already tilts the sole at rest.
+        watched = (np.abs(robot.stance) < NEAR_ZERO) & ~yaw
         joints = [
             (robot.link_index[name], side)
             for side, foot in enumerate(robot.feet)
             for name in robot.chain(foot)
-            if abs(robot.stance[robot.link_index[name] - 1]) < NEAR_ZERO
+            if watched[robot.link_index[name] - 1]
         ]
         self._links, self._sides = np.array(joints, dtype=int).reshape(-1, 2).T
         self._feet = np.array(robot.foot_indices)[self._sides]
-        self._axes = np.reshape([robot.joints[link - 1].axis for link in self._links], (-1, 3))
+        self._axes = axes[self._links - 1]
         self._evidence = np.zeros(len(self._links))
 
     def update(self, links: Frame, speeds: Array, wrenches: Array) -> str | None:
