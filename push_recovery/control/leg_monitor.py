@@ -18,7 +18,7 @@ LOADED = 0.2  # of the weight
 MOVING = 0.15  # rad/s: above noise
 TOLERANCE = 0.6  # of the joint's speed
 NEAR_ZERO = 0.15  # rad
-PROOF_SECONDS = 0.21
+PROOF_SECONDS = 0.17
 UPRIGHT = 0.7  # the vertical part of a yaw joint's axis
 UNCLEAR = 0.2  # the weight, in a joint's favour, of a sole that does neither
 
