@@ -111,13 +111,12 @@ def build_parser() -> argparse.ArgumentParser:
     add("--gif", type=Path, metavar="FILE")
     add("--model", metavar="MODEL", help="where the model is now, if it has moved")
 
-    add = command("import", "turn a maker's URDF or xacro into a robot file for train")
-    add(
-        "urdf", type=Path, metavar="URDF", help="a *.xacro file is expanded, which can run its code"
-    )
+    add = command("import", "turn a maker's URDF, xacro or MJCF into a robot file for train")
+    add("source", type=Path, metavar="FILE", help="a *.xacro is expanded, which can run its code")
     add("--out", type=Path, required=True, metavar="ROBOT.yaml")
     add("--sole", type=within(float, -2, 2), nargs="+", default=[], metavar="M",
         help="LENGTH WIDTH [DEPTH below the ankle [FORWARD of it]], in m")  # fmt: skip
+    add("--actuators", type=Path, metavar="FILE.xml", help="an MJCF with the motors' figures")
     add("--arg", action="append", default=[], metavar="NAME:=VALUE", help="an argument for xacro")
     add("--force", action="store_true", help="replace the files of an earlier import")
 

@@ -204,7 +204,7 @@ def test_a_quirk_is_reported_and_changes_nothing(tmp_path, plain, quirk):
     text, note = QUIRKS[quirk]
     robot, notes = imported(tmp_path, text)
     assert_same_robot(robot, plain)
-    assert note in notes if note else not notes
+    assert note in notes if note else notes.startswith("no motor has a rotor inertia")
     assert len(robot.joints) == 13
     assert "evil" not in (tmp_path / "r.reduced.urdf").read_text()
 
@@ -298,10 +298,10 @@ REFUSED = {
     "arm": (f"<robot>{part('hub', '')}{leg('a', 0)}</robot>", "no two legs"),
     "empty": ("", "not valid XML"),
     "truncated": (biped()[:900], "not valid XML"),
-    "no links": ("<sdf/>", "0 links"),
+    "no links": ("<robot/>", "0 links"),
+    "another format": ("<sdf/>", "starts with <sdf>"),
     "loop": (biped(fixed("a6", "b6")), "one tree"),
     "bad number": (biped().replace('value="8"', 'value="8,5"'), "link 'top'"),
-    "no motor limits": (biped().replace('effort="80"', ""), "needs an effort"),
     "entities": (LAUGHS, "entities"),
     "too many links": (biped(*(f'<link name="{n}"/>' for n in range(2000))), "1 to 1000"),
     "too large": (biped(" " * 6_000_000), "larger than the limit"),

@@ -1,196 +1,230 @@
-"""Writing a maker's robot as a reduced URDF and a robot file."""
+"""Turning a maker's robot into a reduced URDF and a robot file."""
 
-import dataclasses
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from push_recovery.errors import UserError
-from push_recovery.formats import FORMATS
-from push_recovery.importing.anatomy import Anatomy, Body, find_anatomy
-from push_recovery.importing.maker_file import listed, read_maker_file
-from push_recovery.importing.posture import arm_angles, joint_name, tuned
+from push_recovery.importing import motors
+from push_recovery.importing.anatomy import Anatomy, find_anatomy
+from push_recovery.importing.bodies import Body
+from push_recovery.importing.from_mjcf import read_mjcf
+from push_recovery.importing.from_urdf import expand_xacro, read_urdf
+from push_recovery.importing.gains import tuned
+from push_recovery.importing.maker import MakerRobot, listed
+from push_recovery.importing.posture import Stances, arm_angles
+from push_recovery.importing.reduction import reduced_links
+from push_recovery.importing.robot_yaml import robot_yaml
 from push_recovery.importing.sensors import Site
-from push_recovery.importing.shapes import fit_shapes, level_soles
+from push_recovery.importing.shapes import fit_shapes
+from push_recovery.importing.sides import check_sides
+from push_recovery.importing.soles import fit_sole
+from push_recovery.importing.verification import import_fault
 from push_recovery.outputs import Kind, Output
-from push_recovery.robot.checks import check_robot
 from push_recovery.robot.description import Drive, Robot
-from push_recovery.robot.geometry import Shape, moved_shapes, vector
-from push_recovery.robot.links import Inertial, Joint, Link
-from push_recovery.robot.robot_file import Hold, RobotFile, Sensor, assemble
+from push_recovery.robot.geometry import vector
+from push_recovery.robot.links import Link
+from push_recovery.robot.robot_file import Hold, Motor, RobotFile, Sensor, Sole, assemble
 from push_recovery.robot.urdf import write_urdf
+from push_recovery.xml_tools import read_xml
 
-LEAST_MASS = 1e-5  # of the robot's, for a link that moves
-LEAST_RADIUS = 0.003  # m, of gyration
 TOKEN = 1e-6  # as a gain, until the real ones are known
 
 
+class NeedsEditingError(UserError):
+    """The files have been written, but the robot file needs mending before it can be trained."""
+
+    def __init__(self, message: str, robot: Robot, notes: list[str]) -> None:
+        """Keep what the import found, since it helps with the mending."""
+        super().__init__(message)
+        self.robot, self.notes = robot, notes
+
+
 def import_robot(
-    urdf: Path, out: Path, sole: Sequence[float] = (), arguments: dict[str, str] | None = None
+    source: Path,
+    out: Path,
+    sole: Sequence[float] = (),
+    arguments: dict[str, str] | None = None,
+    actuators: Path | None = None,
 ) -> tuple[Robot, list[str]]:
     """Write the robot file `out`, and its URDF beside it. Return the robot, and what was repaired.
 
-    `sole` overrides the length, width, depth below the ankle and forward offset of the soles, in m.
-    """
-    robot_file = Output(out, Kind.ROBOT, others=[urdf])
-    reduced = Output(out.with_suffix(".reduced.urdf"), Kind.URDF, others=[urdf, out])
-    notes: list[str] = []
-    maker = read_maker_file(urdf, arguments or {}, notes)
-    anatomy = find_anatomy(maker, notes)
-    driven = [*(body for leg in anatomy.legs for body in leg.bodies), *anatomy.waist]
-    driven = [body for body in driven if joint_name(body) not in maker.coupled]
-    if coupled := [b for leg in anatomy.legs for b in leg.bodies if b not in driven]:
-        raise UserError(
-            f"{urdf}: the leg joint '{joint_name(coupled[0])}' mimics another. Legs must be serial"
-        )
-    anatomy = dataclasses.replace(anatomy, waist=[body for body in anatomy.waist if body in driven])
-    if not sole:
-        level_soles(anatomy, notes)
-    links = _links(anatomy, fit_shapes(anatomy, sole), driven, notes)
+    Args:
+        source: A URDF, xacro or MJCF file.
+        out: The robot file.
+        sole: The soles' length, width, depth below the ankle and forward offset, in m.
+        arguments: For xacro.
+        actuators: An MJCF file to take the motors' figures from.
 
-    left, right = anatomy.legs
-    joints = {link.joint.name: link.joint for link in links if link.joint}
-    draft = {
-        name: Drive(float(np.clip(0, joints[name].lower, joints[name].upper)), TOKEN, TOKEN, 1)
-        for name in map(joint_name, driven)
-    }
-    imu = _sensor_on([anatomy.pelvis, *anatomy.waist], maker.imus)
-    if imu:
-        notes.append(f"took '{imu.frame}', on {imu.link}, for the IMU")
-    on_left, on_right = (_sensor_on([leg.foot], maker.force_sensors) for leg in anatomy.legs)
-    foot_sensors = (on_left, on_right) if on_left and on_right else None
-    file = RobotFile(
-        name=out.stem,
-        urdf=reduced.path.name,
-        torso=anatomy.torso.name,
-        feet=(left.foot.name, right.foot.name),
-        shins=(left.knee.name, right.knee.name),
-        drives=draft,
-        locked={name: Hold(round(angle, 3)) for name, angle in arm_angles(anatomy).items()},
-        imu=imu,
-        foot_sensors=bool(foot_sensors),
-        foot_sensor_frames=foot_sensors,
-    )
-    file = dataclasses.replace(file, drives=tuned(assemble(file, links, urdf), anatomy).drives)
-    robot = assemble(file, links, urdf)
-    check_robot(robot, urdf)
-    if robot.foot_boxes[0].size[1] > robot.foot_boxes[0].size[0]:
-        notes.append("the soles came out wider than long. If that is wrong, give --sole")
+    Raises:
+        NeedsEditingError: If the result fails a check that the robot file can mend.
+        UserError: If the source cannot be imported. Nothing is then written.
+    """
+    robot_file = Output(out, Kind.ROBOT, others=[source, actuators])
+    reduced = Output(out.with_suffix(".reduced.urdf"), Kind.URDF, others=[source, actuators, out])
+    notes: list[str] = []
+    maker = _read(source, arguments or {}, notes)
+    anatomy = _serial_anatomy(maker, source, notes)
+    if actuators:
+        motors.add_figures(anatomy, _read(actuators, arguments or {}, []), actuators, notes)
+    unpowered = [body.hinge.name for body in motors.drop_placeholders(anatomy, notes)]
+    left_sole = fit_sole(anatomy, sole, notes)
+    links = reduced_links(anatomy, fit_shapes(anatomy, left_sole), notes)
+    if missing := [name for each in maker.geometry.values() for name in each.missing]:
+        notes.append(
+            f"could not read {len(set(missing))} meshes: {missing[0]}, for one. Their links' "
+            "shapes come from what else the file gives"
+        )
+
+    file = _draft(out.stem, reduced.path.name, anatomy, maker, left_sole, notes)
+    file = _posed(file, links, anatomy, maker, notes)
+    file = _with_gains(file, links, anatomy, maker, notes)
+    robot = assemble(file, links, source)
+    fault = _unpowered_fault(unpowered, anatomy) if unpowered else import_fault(robot)
+
     reduced.write(write_urdf(robot.name, links))
-    robot_file.write(_robot_yaml(file, robot))
+    robot_file.write(robot_yaml(replace(file, actuators=motors.motor_types(anatomy))))
+    if fault:
+        raise NeedsEditingError(f"{source}: {fault}. Wrote {out} for you to mend", robot, notes)
     return robot, notes
 
 
-def _sensor_on(bodies: Sequence[Body], sites: Sequence[Site]) -> Sensor | None:
-    """Return the sensor on the first of these bodies that has one, in its link's new frame."""
-    for body in bodies:
-        for site in sites:
-            if site.link in body.poses:
-                pose = body.frame.inverse @ body.poses[site.link] @ site.pose
-                xyz, rpy = (vector(np.round(each, 6) + 0.0) for each in (pose.xyz, pose.rpy))
-                return Sensor(body.name, xyz, rpy, frame=site.link)
-    return None
+def _read(path: Path, arguments: dict[str, str], notes: list[str]) -> MakerRobot:
+    """The root element tells the format, since both come in files named *.xml."""
+    xacro = path.suffix.lower() == ".xacro"
+    root = expand_xacro(path, arguments, notes) if xacro else read_xml(path)
+    if root.tag in ("mujoco", "mujocoinclude"):
+        return read_mjcf(root, path, notes)
+    if root.tag != "robot":
+        raise UserError(f"{path} starts with <{root.tag}>, not URDF's <robot> or MJCF's <mujoco>")
+    return read_urdf(root, path, notes)
 
 
-def _links(
-    anatomy: Anatomy, shapes: dict[Body, list[Shape]], driven: list[Body], notes: list[str]
-) -> list[Link]:
-    """Return one link a body, in the robot's axes. The parts where pushes land keep their own."""
-    links, mended, bodies = [], [], anatomy.pelvis.subtree()
-    least_mass = LEAST_MASS * anatomy.pelvis.carried().mass
-    if not least_mass:
-        raise UserError("no link has a mass: the file needs <inertial> elements")
-    pushed = [anatomy.pelvis, anatomy.torso, *(leg.knee for leg in anatomy.legs)]
-    for body in bodies:
-        local = body.frame.inverse
-        others = [part for name, part in body.parts.items() if name != body.name and part.mass]
-        split = body in pushed and others
-        inertial = (body.parts[body.name] if split else body.inertial).moved(local)
-        if body in driven or body is anatomy.pelvis:
-            if (valid := _physical(inertial, least_mass)) is not inertial:
-                mended.append(body.name)
-            inertial = valid
-        joint = None
-        if body.parent and body.joint:
-            origin, axis = body.parent.frame.inverse @ body.frame, vector(body.axis @ body.rotation)
-            joint = dataclasses.replace(
-                body.joint, parent=body.parent.name, origin=origin, axis=axis
-            )
-        own_shapes = moved_shapes(shapes.get(body, []), local)
-        links.append(Link(body.name, inertial, own_shapes, joint, inertial.com))
-        if split:
-            name = f"{body.name}_attachments"
-            links.append(
-                Link(name, sum(others, Inertial()).moved(local), (), Joint(name, body.name))
-            )
-    if merged := sum(len(body.parts) - 1 for body in bodies):
-        notes.append(f"merged {merged} fixed links and frames into the links that carry them")
-    if mended:
-        notes.append(f"gave a physically possible mass and inertia to {listed(mended)}")
-    return links
+def _serial_anatomy(maker: MakerRobot, path: Path, notes: list[str]) -> Anatomy:
+    try:
+        anatomy = find_anatomy(maker, notes)
+    except UserError as error:
+        cause = f". Only hinges with a range move, and so not {listed(maker.frozen)}"
+        raise UserError(f"{path}: {error}{cause if maker.frozen else ''}") from None
+    try:
+        motors.reduce_linkages(anatomy, maker, notes)
+        check_sides(anatomy, notes)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    return anatomy
 
 
-def _physical(inertial: Inertial, least_mass: float) -> Inertial:
-    """Return the same inertial if a real body could have it, or else the nearest that one could."""
-    mass = max(inertial.mass, least_mass)
-    moments, axes = np.linalg.eigh(inertial.inertia)
-    valid = np.maximum(moments, mass * LEAST_RADIUS**2)
-    valid[:2] += max(0.0, 1.001 * valid[2] - valid[0] - valid[1]) / 2  # the triangle inequality
-    if mass == inertial.mass and (valid == moments).all():
-        return inertial
-    com = inertial.com if inertial.mass else (0.0, 0.0, 0.0)
-    return Inertial(mass, com, (axes * valid @ axes.T).tolist())
-
-
-def _robot_yaml(file: RobotFile, robot: Robot) -> str:
-    width = max(len(_flow(name)) for name in file.drives) + 1
-    drives = [
-        f"  {_flow(name) + ':':{width}} {_flow(vars(drive))}" for name, drive in file.drives.items()
-    ]
-    sole = {
-        "size": np.round(robot.foot_boxes[0].size[:2], 4).tolist(),
-        "middle": (robot.sole_offsets[0].round(4) + 0.0).tolist(),
-    }
-    lines = [
-        "# Made by `push-recovery import`. Every value is a guess that you may change.",
-        f"format: {FORMATS['robot']}",
-        f"name: {_flow(file.name)}",
-        f"urdf: {_flow(file.urdf)}  # masses, limits and collision shapes",
-        f"torso: {_flow(file.torso)}",
-        f"feet: {_flow(file.feet)}  # left, right",
-        f"shins: {_flow(file.shins)}",
-        f"foot_sensors: {_flow(file.foot_sensors)}  # without them, joint efforts give the forces",
-        *_sensor_lines(file),
-        "",
-        "# The left sole, in m: its length and width, and its middle in the foot's frame.",
-        f"sole: {_flow(sole)}",
-        "",
-        "# The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.",
-        "drives:",
-        *drives,
-        "",
-        "# All other joints are locked: at these angles, or else as near to zero as they go.",
-        f"locked: {_flow({name: hold.angle for name, hold in file.locked.items()})}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _sensor_lines(file: RobotFile) -> list[str]:
-    lines = [f"imu: {_flow(vars(file.imu))}"] if file.imu else []
-    if file.foot_sensor_frames:
-        lines += [
-            "foot_sensor_frames:",
-            *(f"  - {_flow(vars(each))}" for each in file.foot_sensor_frames),
-        ]
-    return lines
-
-
-def _flow(value: object) -> str:
-    """Return a value as one line of YAML, in which any name stays text."""
-    text = yaml.safe_dump(
-        [value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=math.inf
+def _unpowered_fault(names: list[str], anatomy: Anatomy) -> str:
+    cure = "`max_torque` and `max_speed` under `actuators`, or the maker's MJCF with --actuators"
+    if len(names) == len(anatomy.driven):
+        return f"the torque limits are missing, or placeholders. Give the real limits as {cure}"
+    return (
+        f"{listed(names)} have no motor, or no real torque limit. If they are passive, as a spring "
+        f"is, make them fixed joints and import again. If they are driven, give their {cure}"
     )
-    return text.strip()[1:-1]
+
+
+def _draft(
+    name: str, urdf: str, anatomy: Anatomy, maker: MakerRobot, sole: Sole, notes: list[str]
+) -> RobotFile:
+    """Return a robot file that lacks only its stance and its gains."""
+    left, right = anatomy.legs
+    imus = _sensors_on([anatomy.pelvis, *anatomy.waist], maker.imus)
+    if imus:
+        notes.append(f"took '{imus[0].frame}', on {imus[0].link}, for the IMU")
+    on_left, on_right = (_sensors_on([leg.foot], maker.force_sensors) for leg in anatomy.legs)
+    if len(on_left) > 1 and len(on_right) > 1:
+        notes.append("each foot has several force sensors. Publish their sum, in the sole's frame")
+    lowered = arm_angles(anatomy)
+    angles = {
+        joint.name: _within(lowered.get(joint.name, 0.0), joint.lower, joint.upper)
+        for joint in (body.hinge for body in anatomy.pelvis.subtree()[1:])
+    }
+    driven = [body.hinge.name for body in anatomy.driven]
+    return RobotFile(
+        name=name,
+        urdf=urdf,
+        torso=anatomy.torso.name,
+        feet=(left.foot.name, right.foot.name),
+        shins=(left.shin.name, right.shin.name),
+        drives={joint: Drive(angles[joint], TOKEN, TOKEN, 1) for joint in driven},
+        locked={joint: Hold(angle) for joint, angle in angles.items() if joint not in driven},
+        actuators=_likely_motors(anatomy),
+        imu=imus[0] if imus else None,
+        foot_sensors=bool(on_left and on_right),
+        foot_sensor_frames=(on_left[0], on_right[0])
+        if len(on_left) == len(on_right) == 1
+        else None,
+        sole=sole,
+    )
+
+
+def _likely_motors(anatomy: Anatomy) -> dict[str, Motor]:
+    """Where a torque limit is unknown, a likely one serves to find the stance and the gains."""
+    return {
+        name: replace(motor, max_torque=motor.max_torque or motors.torque_scale(anatomy))
+        for name, motor in motors.motor_types(anatomy).items()
+    }
+
+
+def _within(angle: float, lower: float, upper: float) -> float:
+    """Round an angle to a mrad that stays in range, however the limits are rounded in the URDF."""
+    inner = np.ceil(lower * 1000) / 1000, np.floor(upper * 1000) / 1000
+    return float(np.clip(np.clip(round(angle, 3), *inner), lower, upper)) + 0.0
+
+
+def _sensors_on(bodies: Sequence[Body], sites: Sequence[Site]) -> list[Sensor]:
+    """Return the sensors on these bodies, in that order, each in its link's new frame."""
+    sensors = []
+    for body in bodies:
+        for site in (each for each in sites if each.link in body.poses):
+            pose = body.frame.inverse @ body.poses[site.link] @ site.pose
+            xyz, rpy = (vector(np.round(each, 6) + 0.0) for each in (pose.xyz, pose.rpy))
+            sensors.append(Sensor(body.name, xyz, rpy, frame=site.frame or site.link))
+    return list(dict.fromkeys(sensors))
+
+
+def _posed(
+    file: RobotFile, links: list[Link], anatomy: Anatomy, maker: MakerRobot, notes: list[str]
+) -> RobotFile:
+    """Return the file with a balanced stance, which is near a standing keyframe if there is one."""
+    robot = assemble(file, links, Path(file.urdf))
+    ranges, stances, keyframe = robot.ranges, Stances(robot, anatomy), None
+    standing = [name for name, pose in maker.keyframes.items() if stances.stands(pose)]
+    if standing:
+        name = max(standing, key=lambda name: stances.bends_knees(maker.keyframes[name]))
+        pose = maker.keyframes[name]
+        if stances.bends_knees(pose):
+            keyframe = pose
+            notes.append(f"took the stance from the keyframe '{name}', levelled and balanced")
+        else:
+            notes.append(f"bent the knees, which are straight in the keyframe '{name}'")
+        if any(pose[joint] for joint in file.locked):  # all zeros is no choice of the maker's
+            locked = {joint: Hold(_within(pose[joint], *ranges[joint])) for joint in file.locked}
+            file = replace(file, locked=locked)
+            stances = Stances(assemble(file, links, Path(file.urdf)), anatomy)
+    elif maker.keyframes:
+        notes.append(f"no keyframe stands upright on level soles: {listed(list(maker.keyframes))}")
+    stance = dict(zip(robot.joint_names, stances.balanced(keyframe).tolist(), strict=True))
+    drives = {
+        joint: replace(drive, stance=_within(stance[joint], *ranges[joint]))
+        for joint, drive in file.drives.items()
+    }
+    return replace(file, drives=drives)
+
+
+def _with_gains(
+    file: RobotFile, links: list[Link], anatomy: Anatomy, maker: MakerRobot, notes: list[str]
+) -> RobotFile:
+    drives = tuned(assemble(file, links, Path(file.urdf)), anatomy, maker.gains, notes)
+    held = {
+        name: Hold(drive.stance, drive.kp, drive.kd)
+        for name, drive in drives.items()
+        if name in file.locked
+    }
+    driven = {name: drive for name, drive in drives.items() if name in file.drives}
+    return replace(
+        file, drives=driven, locked=file.locked | held, actuators=_likely_motors(anatomy)
+    )

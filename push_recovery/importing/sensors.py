@@ -17,17 +17,35 @@ class Site:
 
     link: str
     pose: Pose = Pose()
+    frame: str = ""
+    """Its own name, if it is not just the link's."""
 
 
-def imu_sites(root: Element) -> list[Site]:
+def urdf_imu_sites(root: Element) -> list[Site]:
     """Return the IMUs that are declared for Gazebo, and then the links that are named as one."""
     names = (link.get("name", "") for link in root.findall("link"))
     return _declared(root, "imu") + [Site(name) for name in names if IMU_NAME.search(name)]
 
 
-def force_sites(root: Element) -> list[Site]:
+def urdf_force_sites(root: Element) -> list[Site]:
     """Return the force-torque sensors that are declared for Gazebo."""
     return _declared(root, "force_torque")
+
+
+def mjcf_imu_sites(root: Element, sites: dict[str, Site]) -> list[Site]:
+    """Return the sites that have a gyroscope or an accelerometer, and then those named as IMUs."""
+    sensors = root.findall("sensor/gyro") + root.findall("sensor/accelerometer")
+    names = [each.get("site", "") for each in sensors] + list(filter(IMU_NAME.search, sites))
+    return [sites[name] for name in names if name in sites]
+
+
+def mjcf_force_sites(root: Element, sites: dict[str, Site]) -> list[Site]:
+    """Return the sites that have both a force and a torque sensor."""
+    force, torque = (
+        {each.get("site") for each in root.findall(f"sensor/{kind}")}
+        for kind in ("force", "torque")
+    )
+    return [site for name, site in sites.items() if name in force & torque]
 
 
 def _declared(root: Element, kind: str) -> list[Site]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from push_recovery.errors import UserError
 from push_recovery.robot.description import Mount, Robot
-from push_recovery.robot.geometry import length
+from push_recovery.robot.geometry import length, roll_and_pitch
 from push_recovery.robot.stability import LIMIT, mobilities, stable_scale, worst_mode
 from push_recovery.robot.state import standing_state
 from push_recovery.robot.unwelding import unweld
@@ -17,9 +17,14 @@ FASTEST = 500.0  # rad/s
 
 def check_robot(robot: Robot, path: Path) -> None:
     """Raise a `UserError` that names `path` and the first fault."""
-    for check in (_soles, _stance, _shins, _action_scales, _mounts, _motors, _gains):
-        if fault := check(robot):
-            raise UserError(f"{path}: {fault}")
+    if fault := robot_fault(robot):
+        raise UserError(f"{path}: {fault}")
+
+
+def robot_fault(robot: Robot) -> str | None:
+    """Return the first fault of a robot and its cure, if it has one."""
+    checks = _soles, _stance, _shins, _action_scales, _mounts, _motors, _gains
+    return next(filter(None, (check(robot) for check in checks)), None)
 
 
 def _leg_length(robot: Robot) -> float:
@@ -52,12 +57,23 @@ def _action_scales(robot: Robot) -> str | None:
 def _stance(robot: Robot) -> str | None:
     state = standing_state(robot)
     soles = state.soles
-    if np.abs(soles.rotation[:, 2, 2] - 1).max() > 1e-3 or np.ptp(soles.position[:, 2]) > 0.005:
-        return "in the stance the soles are not flat on one floor; mend `stance`"
+    tilts, step = roll_and_pitch(soles.rotation), soles.position[0, 2] - soles.position[1, 2]
+    uneven = [
+        f"'{foot}' is rolled by {roll:+.3f} and pitched by {pitch:+.3f} rad"
+        for foot, (roll, pitch), rotation in zip(robot.feet, tilts, soles.rotation, strict=True)
+        if rotation[2, 2] < 1 - 1e-3
+    ]
+    if abs(step) > 0.005:
+        uneven.append(f"'{robot.feet[int(step < 0)]}' is {abs(step) * 1000:.0f} mm above the other")
+    if uneven:
+        return (
+            f"in the stance the soles are not flat on one floor: {'; '.join(uneven)}. Mend `stance`"
+        )
     if soles.position[0, 1] <= soles.position[1, 1]:
         return "`feet` must list the left foot first"
-    if length(state.torso.rotation[2, :2]) > 0.1:
-        return "in the stance the torso leans more than 0.1 rad; mend `stance`"
+    if (lean := length(state.torso.rotation[2, :2])) > 0.1:
+        angle = np.arcsin(lean.clip(max=1))
+        return f"in the stance the torso leans by {angle:.3f} rad, which is over 0.1. Mend `stance`"
     return None
 
 

@@ -21,6 +21,8 @@ from push_recovery.robot.unwelding import holdable, with_holds
 from push_recovery.robot.urdf import parse_links
 from push_recovery.xml_tools import read_xml
 
+DEFAULT_ACTION_SCALE = 0.25  # rad
+
 
 @record
 class Sole:
@@ -74,6 +76,21 @@ def _as_hold(value: object) -> object:
     return value if isinstance(value, dict | Hold) else {"angle": value}
 
 
+def _as_drive(value: object) -> object:
+    """Let a line of `locked` be moved to `drives` as it is."""
+    if not isinstance(value, dict) or "angle" not in value or "stance" in value:
+        return value
+    fields = {"stance" if key == "angle" else key: each for key, each in value.items()}
+    return {"action_scale": DEFAULT_ACTION_SCALE} | fields
+
+
+def _none_as_empty(value: object) -> object:
+    return {} if value is None else value
+
+
+Holds = dict[str, Annotated[Hold, BeforeValidator(_as_hold)]]
+
+
 @record
 class RobotFile:
     """The keys of a robot's YAML file."""
@@ -84,8 +101,8 @@ class RobotFile:
     torso: str
     feet: tuple[str, str]
     shins: tuple[str, str]
-    drives: dict[str, Drive]
-    locked: dict[str, Annotated[Hold, BeforeValidator(_as_hold)]] = field(default_factory=dict)
+    drives: dict[str, Annotated[Drive, BeforeValidator(_as_drive)]]
+    locked: Annotated[Holds, BeforeValidator(_none_as_empty)] = field(default_factory=dict)
     """The joints that are not driven. Those not listed lock nearest to zero."""
     actuators: dict[Annotated[str, BeforeValidator(str)], Motor] = field(default_factory=dict)
     """By a name of your choice for each type."""
@@ -112,6 +129,12 @@ def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
     """Equip, lock and merge a URDF's links as a robot file says. Errors name `path`."""
     links = _with_motors(links, file.actuators, path)
     locks = _locks(file, links, path)
+    for joint in (link.joint for link in links if link.joint and link.joint.name in file.drives):
+        if not (joint.actuator.max_torque and joint.actuator.max_speed):
+            raise UserError(
+                f"{path}: joint '{joint.name}' needs an effort and a velocity limit. Give its "
+                "`max_torque` and `max_speed` under `actuators`"
+            )
     angles = {name: lock["angle"] for name, lock in locks.items()}
     merged, torso = _merged(file, links, angles)
     fields = {

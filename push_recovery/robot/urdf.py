@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
 import numpy as np
+from transforms3d.quaternions import quat2mat
 
 from push_recovery.errors import UserError
 from push_recovery.robot.actuator import Actuator
@@ -64,7 +65,8 @@ def _numbers(element: Element, child: str, name: str, default: str) -> list[floa
     return numbers
 
 
-def _number(element: Element, child: str, name: str) -> float:
+def read_number(element: Element, child: str, name: str) -> float:
+    """Return the number in an attribute of a child element, or zero."""
     return _numbers(element, child, name, "0")[0]
 
 
@@ -74,8 +76,14 @@ def read_vector(element: Element, child: str, name: str, default: str = "0 0 0")
 
 
 def read_origin(element: Element) -> Pose:
-    """Return the pose in an element's <origin>."""
-    return Pose(read_vector(element, "origin", "xyz"), read_vector(element, "origin", "rpy"))
+    """Return the pose in an element's <origin>, which URDF 1.1 may give as a quaternion."""
+    xyz = read_vector(element, "origin", "xyz")
+    if not _attribute(element, "origin", "quat_xyzw"):
+        return Pose(xyz, read_vector(element, "origin", "rpy"))
+    x, y, z, w = _numbers(element, "origin", "quat_xyzw", "0 0 0 1")
+    if _attribute(element, "origin", "rpy") or not any((x, y, z, w)):
+        raise ValueError("<origin> needs either rpy or a quat_xyzw that is not zero")
+    return Pose.of(xyz, quat2mat((w, x, y, z)))
 
 
 def _read_link(element: Element, joint: Element | None) -> Link:
@@ -93,23 +101,25 @@ def _read_link(element: Element, joint: Element | None) -> Link:
 def _read_inertial(element: Element) -> Inertial:
     inertia = np.zeros((3, 3))
     for name, (row, column) in INERTIA_ENTRIES.items():
-        inertia[row, column] = inertia[column, row] = _number(element, "inertia", name)
+        inertia[row, column] = inertia[column, row] = read_number(element, "inertia", name)
     centred = Inertial(
-        _number(element, "mass", "value"),
+        read_number(element, "mass", "value"),
         inertia=(vector(inertia[0]), vector(inertia[1]), vector(inertia[2])),
     )
     return centred.moved(read_origin(element))
 
 
 def read_shape(element: Element) -> Shape:
-    """Return a collision's shape. URDF has no capsule, so a cylinder stands for one."""
+    """Return a collision's shape. URDF 1.0 has no capsule, so a cylinder stands for one too."""
     pose = read_origin(element)
     if element.find("geometry/box") is not None:
         return Box(read_vector(element, "geometry/box", "size"), pose)
-    for kind in ("geometry/cylinder", "geometry/sphere"):
+    for kind in ("geometry/capsule", "geometry/cylinder", "geometry/sphere"):
         if element.find(kind) is not None:
-            return Capsule(_number(element, kind, "radius"), _number(element, kind, "length"), pose)
-    raise ValueError("collision shapes must be boxes, cylinders or spheres")
+            return Capsule(
+                read_number(element, kind, "radius"), read_number(element, kind, "length"), pose
+            )
+    raise ValueError("collision shapes must be boxes, capsules, cylinders or spheres")
 
 
 def _read_joint(element: Element) -> Joint:
@@ -122,19 +132,19 @@ def _read_joint(element: Element) -> Joint:
     if not axis.any():
         raise ValueError(f"joint '{name}' has no axis")
     actuator = Actuator(
-        max_torque=_number(element, "limit", "effort"),
-        max_speed=_number(element, "limit", "velocity"),
-        damping=_number(element, "dynamics", "damping"),
-        friction=_number(element, "dynamics", "friction"),
-        armature=_number(element, "dynamics", "armature"),
+        max_torque=read_number(element, "limit", "effort"),
+        max_speed=read_number(element, "limit", "velocity"),
+        damping=read_number(element, "dynamics", "damping"),
+        friction=read_number(element, "dynamics", "friction"),
+        armature=read_number(element, "dynamics", "armature"),
     )
     return Joint(
         name,
         parent,
         read_origin(element),
         axis=vector(axis / np.linalg.norm(axis)),
-        lower=_number(element, "limit", "lower"),
-        upper=_number(element, "limit", "upper"),
+        lower=read_number(element, "limit", "lower"),
+        upper=read_number(element, "limit", "upper"),
         actuator=actuator,
     )
 
