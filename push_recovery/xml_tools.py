@@ -1,5 +1,6 @@
 """Reading XML safely, and writing numbers as URDF, SDF and MJCF do."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement
@@ -11,6 +12,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import MEGABYTE, read_bytes
 
 MAX_BYTES = 5 * MEGABYTE
+COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
 
 
 def read_xml(path: Path) -> Element:
@@ -20,6 +22,8 @@ def read_xml(path: Path) -> Element:
 
 def parse_xml(content: bytes, path: Path) -> Element:
     """Return the root of a document from `path`. Entities are refused, as they can explode."""
+    # Makers' comments often hold `--` or text in another encoding, which their own tools let pass.
+    content = COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), content)
     try:
         return ElementTree.fromstring(content.lstrip())
     except DefusedXmlException:

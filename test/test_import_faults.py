@@ -120,6 +120,12 @@ def test_placeholder_limits_are_asked_for_in_the_robot_file(tmp_path, limits):
     assert import_fault(robot) is None
 
 
+def test_knees_that_only_bend_backwards_are_noted(tmp_path):
+    robot, notes = imported(tmp_path, with_ranges(4, ("-2", ".1"), ("-2", ".1")))
+    assert robot.pose["to_a4"] == -0.7
+    assert "knees bend backwards" in notes
+
+
 def test_rotor_inertia_and_soft_limits_are_kept(tmp_path):
     extra = '<dynamics armature=".05"/><safety_controller soft_lower_limit="-1.5" k_velocity="9"/>'
     robot, _ = imported(tmp_path, biped().replace("<limit", f"{extra}<limit"))

@@ -170,7 +170,7 @@ def test_a_urdf_takes_only_the_motors_figures(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_scene_saved_on_windows_gives_the_same_robot(tmp_path, plain, encoding):
     (tmp_path / "Robot.XML").write_text(mjcf(), encoding, newline="\r\n")
-    scene = """\ufeff<mujoco>\r\n<include file="Robot.XML"/><size memory="900G"/>
+    scene = """\ufeff<mujoco>\r\n<include file="Robot.XML"/><size memory="900G"/><!-- ---- -->
         <extension><plugin plugin="not.there"/></extension><asset><texture file="gone.png"/></asset>
         <worldbody><body pos="1, 0, 0"><freejoint/><geom size=".1"/></body></worldbody></mujoco>"""
     robot, notes = imported(tmp_path, scene, "SCENE.XML")
@@ -189,10 +189,12 @@ REFUSED = {
     "missing include": (mjcf('<include file="gone.xml"/>'), "'gone.xml', which is not a file"),
     "many includes": (mjcf('<include file="empty.xml"/>' * 200), "limit of 100 files"),
     "large includes": (mjcf('<include file="large.xml"/>' * 3), "or 5 MB"),
-    "replicated": (mjcf(f"<worldbody>{COPIES}</worldbody>"), "limit of 20000 elements"),
+    "replicated": (mjcf(f"<worldbody>{COPIES}</worldbody>"), "limit of 10000 elements"),
     "deep": (mjcf("<a>" * 5000 + "</a>" * 5000), "nests deeper"),
     "attached": (mjcf('<asset><model file="r.xml"/></asset>'), "attaches other models"),
     "misspelt": (mjcf().replace("armature", "armatur"), "MuJoCo cannot read .*armatur"),
+    "not a number": (mjcf().replace('"8"', '"NaN"'), "needs numbers"),
+    "negative damping": (mjcf().replace('damping=".1"', 'damping="-1"'), "damping: .* greater"),
     "no robot": ("<mujoco/>", "no hinges"),
     "tied legs": (
         mjcf('<equality><joint joint1="to_a4" joint2="to_a5"/></equality>'),

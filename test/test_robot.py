@@ -210,3 +210,9 @@ def test_a_wrong_robot_file_names_its_fault(robot_file, old, new, message):
 def test_a_leading_zero_is_not_octal(robot, robot_file):
     robot_file.write_text(robot_file.read_text().replace("kp: 600", "kp: 0600"))
     assert load_robot(robot_file) == robot
+
+
+def test_names_may_be_in_another_letter_case(robot, robot_file):
+    text = robot_file.read_text().replace("leftFoot", "LEFTFOOT").replace("torsoYaw", "torsoyaw")
+    robot_file.write_text(text)
+    assert load_robot(robot_file) == robot

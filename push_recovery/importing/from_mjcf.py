@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 
 import mujoco
 import numpy as np
+from pydantic import ValidationError
 from transforms3d.quaternions import quat2mat
 
 from push_recovery.errors import UserError
@@ -29,7 +30,11 @@ def read_mjcf(root: Element, path: Path, notes: list[str]) -> MakerRobot:
     model, meshes = _compile(root, path)
     if unread := unmodelled(model):
         notes.append(f"not modelled: {'; '.join(unread)}")
-    tree = _Tree(model)
+    try:
+        tree = _Tree(model)
+    except ValidationError as error:  # MuJoCo lets infinities and negative damping pass
+        problem = error.errors()[0]
+        raise UserError(f"{path}: {error.title}, {problem['loc'][0]}: {problem['msg']}") from None
     names, drivetrain = tree.joint_names, tree.drivetrain
     hinges = [joint for joint in names if model.jnt_type[joint] == HINGE]
     frozen = [name for joint, name in names.items() if joint not in hinges]

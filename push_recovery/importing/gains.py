@@ -15,6 +15,7 @@ from push_recovery.robot.unwelding import FULL_TORQUE_ERROR, unweld
 
 DAMPING_TIME = 0.2  # kd / kp, in units of the pendulum's time √(h/g)
 SHORTEST_DAMPING_TIME = 0.02  # s: with less, a stiff joint rings
+TRAINING_STEP = 0.005  # s: with a kd / kp below this, a servo shakes in the trainer
 SOFTEST = 0.05  # of our own kp. A maker's that is softer is a default that nobody has tuned.
 STIFFEST_HOLD = 0.3  # kp of an arm or a neck, in units of m·g·h
 POSES = 24  # in which the gains must be stable
@@ -38,7 +39,7 @@ def tuned(
     whole = unweld(robot) if robot.unwelded else robot
     names = np.array(whole.joint_names)
     kp, kd, scale = _scaled(whole, anatomy)
-    given_kp, given_kd = np.transpose([makers.get(name, (0.0, 0.0)) for name in names])
+    given_kp, makers_kd = np.transpose([makers.get(name, (0.0, 0.0)) for name in names])
     given = given_kp > SOFTEST * kp
     if soft := names[np.isin(names, robot.joint_names) & (given_kp > 0) & ~given].tolist():
         notes.append(f"left the file's gains, which are too soft to stand on: {listed(soft)}")
@@ -46,7 +47,8 @@ def tuned(
     elif given.any():
         notes.append(f"took the gains of {given.sum()} position servos from the file")
     # Where the maker's servo has no kd, ours keeps its damping ratio.
-    given_kd = np.where(given_kd > 0, given_kd, kd * np.sqrt(given_kp / kp))
+    given_kd = np.where(makers_kd > 0, makers_kd, kd * np.sqrt(given_kp / kp))
+    given_kd = np.maximum(given_kd, TRAINING_STEP * given_kp)
     kp, kd = np.where(given, (given_kp, given_kd), (kp, kd))
     damping_time = np.where(given, kd / kp, np.inf).clip(max=SHORTEST_DAMPING_TIME)
 
@@ -62,21 +64,23 @@ def tuned(
     kept = np.minimum(own, total / 5 + capacity / 10)
     kept = np.where(total < kd + own, np.minimum(kept, total / 2), kept)
     _lower_damping(
-        anatomy, dict(zip(names[kept < own].tolist(), kept[kept < own], strict=True)), notes
+        anatomy,
+        dict(zip(names[kept < own].tolist(), _rounded(kept[kept < own], 2), strict=True)),
+        notes,
     )
 
-    digits = np.where(given & np.isclose(total - kept, kd), 4, 2)  # the maker's stay as they are
-    kd = total - kept
-    kp = np.minimum(kp, total / damping_time)
-    return {
-        name: Drive(whole.stance[i], *(_rounded(each[i], digits[i]) for each in (kp, kd, scale)))
-        for i, name in enumerate(whole.joint_names)
-    }
+    # Derived values get two figures, and the maker's stay as they are.
+    kp, kd = np.minimum(kp, total / damping_time), total - kept
+    kp = np.where(np.isclose(kp, given_kp), _rounded(kp, 5), _rounded(kp, 2))
+    kd = np.where(np.isclose(kd, makers_kd), _rounded(kd, 5), _rounded(kd, 2))
+    return dict(
+        zip(whole.joint_names, map(Drive, whole.stance, kp, kd, _rounded(scale, 2)), strict=True)
+    )
 
 
 def _lower_damping(anatomy: Anatomy, damping: dict[str, float], notes: list[str]) -> None:
     for body in (each for each in anatomy.pelvis.subtree()[1:] if each.hinge.name in damping):
-        actuator = replace(body.hinge.actuator, damping=_rounded(damping[body.hinge.name], 2))
+        actuator = replace(body.hinge.actuator, damping=damping[body.hinge.name])
         body.joint = replace(body.hinge, actuator=actuator)
     if damping:
         notes.append(
@@ -85,8 +89,8 @@ def _lower_damping(anatomy: Anatomy, damping: dict[str, float], notes: list[str]
         )
 
 
-def _rounded(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
+def _rounded(values: Array, digits: int) -> Array:
+    return np.array([float(f"{value:.{digits}g}") for value in values])
 
 
 def _stable_damping(

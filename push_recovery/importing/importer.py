@@ -208,6 +208,11 @@ def _posed(
     elif maker.keyframes:
         notes.append(f"no keyframe stands upright on level soles: {listed(list(maker.keyframes))}")
     stance = dict(zip(robot.joint_names, stances.balanced(keyframe).tolist(), strict=True))
+    if (bend := stances.knee_bend(stance)) < 0.1:
+        notes.append(
+            f"the knees bend {'backwards' if bend < -0.1 else 'hardly at all'} in the stance. "
+            "If the robot's do not, check the legs' ranges"
+        )
     drives = {
         joint: replace(drive, stance=_within(stance[joint], *ranges[joint]))
         for joint, drive in file.drives.items()

@@ -10,7 +10,7 @@ from push_recovery.files import MEGABYTE, read_bytes
 from push_recovery.xml_tools import MAX_BYTES, parse_xml
 
 MAX_INCLUDES = 100
-MAX_ELEMENTS = 20_000
+MAX_ELEMENTS = 10_000
 MAX_DEPTH = 100
 NUMBERS_WITH_COMMAS = re.compile(r"[-+.\de]+(, +[-+.\de]+)+")  # which makers' files still have
 
@@ -38,6 +38,8 @@ def mjcf_document(root: Element, path: Path, notes: list[str]) -> Element:
         parent[:] = [child for child in parent if _wanted(child, parent)]
         parent.attrib.pop("material", None)
         for name, text in parent.items():
+            if "nan" in text.lower().split():
+                raise UserError(f'{path}: <{parent.tag} {name}="{text}"> needs numbers')
             if NUMBERS_WITH_COMMAS.fullmatch(text):
                 parent.set(name, text.replace(",", ""))
     for key in root.findall("keyframe/key"):  # its controls may be those of a plugin
@@ -88,6 +90,8 @@ class _Includes:
 def _wanted(element: Element, parent: Element) -> bool:
     if element.tag in SCENERY | UNMODELLED | {"extension", "plugin"}:
         return False
+    if element.tag == "mesh" and element.get("builtin"):
+        return False  # it is generated at any resolution that the file asks for
     if element.tag == "geom" and (parent.tag == "worldbody" or element.get("hfield")):
         return False  # the floor and the terrain
     return not (element.tag in ("geom", "mesh") and element.find("plugin") is not None)
@@ -95,6 +99,8 @@ def _wanted(element: Element, parent: Element) -> bool:
 
 def _unmodelled(root: Element) -> Iterator[str]:
     yield from (f"<{each.tag}>" for each in root.iter() if each.tag in UNMODELLED)
+    if root.find("asset/mesh[@builtin]") is not None:
+        yield "<mesh builtin>"
     for name in ("density", "viscosity", "wind"):
         if root.find(f"option[@{name}]") is not None:
             yield f"<option {name}>"

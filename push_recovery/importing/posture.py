@@ -93,12 +93,16 @@ class Stances:
         angles = self._array(keyframe)
         tilts = self._placed(angles)[1][:, 2, :2].ravel()
         errors = np.abs([*tilts, *self._asymmetry(angles)])
-        bend = abs(_bend(self._anatomy.legs[0], keyframe))
+        bend = abs(self.knee_bend(keyframe))
         return bool(errors.max() < KEYFRAME_ERROR and bend < STANDING_BENDS[1])
+
+    def knee_bend(self, pose: dict[str, float]) -> float:
+        """Return how far a pose bends the knees forwards, in rad."""
+        return _bend(self._anatomy.legs[0], pose)
 
     def bends_knees(self, keyframe: dict[str, float]) -> bool:
         """Return whether a pose's knees are bent enough to step from."""
-        return abs(_bend(self._anatomy.legs[0], keyframe)) > STANDING_BENDS[0]
+        return abs(self.knee_bend(keyframe)) > STANDING_BENDS[0]
 
     def balanced(self, keyframe: dict[str, float] | None) -> Array:
         """Return angles with the knees bent, the soles on one floor and the CoM over them.

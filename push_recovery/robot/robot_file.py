@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
@@ -20,6 +21,8 @@ from push_recovery.robot.links import Link, carriers, merge_links
 from push_recovery.robot.unwelding import holdable, with_holds
 from push_recovery.robot.urdf import parse_links
 from push_recovery.xml_tools import read_xml
+
+T = TypeVar("T")
 
 DEFAULT_ACTION_SCALE = 0.25  # rad
 
@@ -120,9 +123,44 @@ def load_robot(name: str | Path) -> Robot:
     path = locate(name, "urdf", ".yaml")
     file = parse(RobotFile, migrate("robot", read_yaml(path), path), path)
     urdf = path.parent / file.urdf
-    robot = assemble(file, parse_links(read_xml(urdf), urdf), path)
+    links = parse_links(read_xml(urdf), urdf)
+    robot = assemble(_spelt_as_in(links, file), links, path)
     check_robot(robot, path)
     return robot
+
+
+def _spelt_as_in(links: Sequence[Link], file: RobotFile) -> RobotFile:
+    """Return the file with its links and joints in the URDF's letter case, where that is clear."""
+    link = partial(_spelt, [each.name for each in links])
+    joint = partial(_spelt, [each.joint.name for each in links if each.joint])
+
+    def renamed(table: Mapping[str, T]) -> dict[str, T]:
+        # A joint that is listed in two spellings keeps both, and one is then refused.
+        return {name if joint(name) in table else joint(name): row for name, row in table.items()}
+
+    def placed(sensor: Sensor) -> Sensor:
+        return replace(sensor, link=link(sensor.link))
+
+    frames = file.foot_sensor_frames
+    return replace(
+        file,
+        torso=link(file.torso),
+        feet=(link(file.feet[0]), link(file.feet[1])),
+        shins=(link(file.shins[0]), link(file.shins[1])),
+        drives=renamed(file.drives),
+        locked=renamed(file.locked),
+        actuators={
+            kind: replace(motor, joints=tuple(map(joint, motor.joints)))
+            for kind, motor in file.actuators.items()
+        },
+        imu=placed(file.imu) if file.imu else None,
+        foot_sensor_frames=(placed(frames[0]), placed(frames[1])) if frames else None,
+    )
+
+
+def _spelt(names: Sequence[str], name: str) -> str:
+    matches = [each for each in names if each.casefold() == name.casefold()]
+    return matches[0] if len(matches) == 1 else name
 
 
 def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
