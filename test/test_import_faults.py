@@ -184,6 +184,12 @@ def test_the_trunk_gets_a_shape_around_its_mass(tmp_path):
     assert robot.links[robot.link_index["top"]].shapes[0].size == pytest.approx((0.16, 0.2, 0.4))
 
 
+def test_too_large_an_inertia_does_not_stretch_the_trunk_to_the_ground(tmp_path):
+    moments = {"link[@name='hub']/inertial/inertia": {"ixx": "1", "iyy": "1"}}
+    robot, _ = imported(tmp_path, edited(biped(), moments))
+    assert robot.links[0].shapes[0].size[2] == pytest.approx(0.4, abs=0.01)
+
+
 def with_ranges(number, left, right):
     text = edited(
         biped(), {of(number, "limit"): dict(zip(("lower", "upper"), left, strict=True))}, "a"

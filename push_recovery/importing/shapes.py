@@ -80,10 +80,11 @@ def _block(body: Body, link: str) -> Box:
     part, points = body.parts[link], body.surface(link)
     moments = np.diag(part.inertia) / max(part.mass, 1e-9)
     solid = np.sqrt(6 * np.maximum(moments.sum() - 2 * moments, 0))  # a box of the same inertia
+    solid = solid.clip(max=2.5 * np.cbrt(part.mass / DENSITY))  # some inertias are far too large
     core, whole = (part.com + np.outer((-half, half), solid) for half in (0.25, 0.5))
     if not _surrounds(points, core):  # makers often let only a part of the trunk collide
         points = np.vstack([points, outline(body.pieces(link, visual=True))])
-    if not _surrounds(points, core):
+    if not _surrounds(points, np.array(part.com)):
         points = np.vstack([points, whole])
     size, centre = np.ptp(points, axis=0), (points.min(axis=0) + points.max(axis=0)) / 2
     return Box(vector(np.maximum(size, 0.02)), Pose(vector(centre)))
