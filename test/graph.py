@@ -42,7 +42,12 @@ class Peer(contextlib.ExitStack):
         self.events.add_node(self.node)
         self.callback(self.node.destroy_node)
         self.callback(self.check_targets)
-        self.heard, self.clients = defaultdict(list), {}
+        self.heard = defaultdict(list)
+        # Made before any node starts. DDS drops the answer to a client that it has only just met.
+        self.clients = {
+            service: self.node.create_client(Trigger, service)
+            for service in ("policy_node/enable", "policy_node/stop")
+        }
         self.targets = self.listen(JointState, "joint_targets")
         self.listen(DiagnosticArray, "/diagnostics")
 

@@ -1,11 +1,12 @@
 """A simulated robot under the whole `ControlLoop`, with what a lab does to one."""
 
 import dataclasses
+import functools
 from collections import namedtuple
 
 import numpy as np
 
-from push_recovery import ControlLoop, JointCommand, JointReading
+from push_recovery import ControlLoop, JointCommand, JointReading, Model
 from push_recovery.robot.geometry import UP, rotation_vector
 from push_recovery.simulation.gantry import Gantry
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
@@ -14,6 +15,7 @@ from push_recovery.simulation.plant import Plant
 from push_recovery.simulation.sensors import SensorSuite
 
 HARDWARE = Perturbation(friction=0.8, delay=0.01, plain_drive=True, unwelded=True)
+load = functools.cache(Model)
 Tick = namedtuple("Tick", "mode joint_speed feet_down command")
 
 
