@@ -41,6 +41,7 @@
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-transforms3d</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
+  <exec_depend>python3-typing-extensions</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>python3-hypothesis</test_depend>

@@ -16,7 +16,7 @@ setup(
     version=ElementTree.parse("package.xml").findtext("version"),
     description="Teach a humanoid to stay on its feet when pushed, and deploy it over ROS 2",
     license="Apache-2.0",
-    python_requires=">=3.11",
+    python_requires=">=3.10",
     packages=find_packages(include=["push_recovery*"]),
     package_data={"": ["py.typed", "*.jinja"]},
     data_files=[
@@ -34,6 +34,7 @@ setup(
         "pydantic>=2",
         "pyyaml",
         "transforms3d>=0.4.2",
+        "typing-extensions>=4.1",
     ],
     # The policy node needs only the above, and ROS.
     extras_require={

@@ -13,7 +13,10 @@ GRACE_SECONDS = 8
 
 def python_command(module: str, *arguments: str) -> list[str]:
     """Return the command that runs a module, which no file in the working folder can shadow."""
-    return [sys.executable, "-P", "-m", module, *arguments]
+    if sys.version_info >= (3, 11):
+        return [sys.executable, "-P", "-m", module, *arguments]
+    run = f"runpy.run_module({module!r}, run_name='__main__', alter_sys=True)"
+    return [sys.executable, "-c", f"import sys; del sys.path[0]; import runpy; {run}", *arguments]
 
 
 def _end_with_parent() -> None:

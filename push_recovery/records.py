@@ -4,9 +4,10 @@ import dataclasses
 import hashlib
 import json
 import typing
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, TypeVar
 
 import pydantic
+from typing_extensions import dataclass_transform
 
 from push_recovery.errors import UserError
 

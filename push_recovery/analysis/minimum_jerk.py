@@ -7,10 +7,10 @@ its own, is the baseline.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
+from typing_extensions import Self
 
 from push_recovery.analysis.trajectory import Trajectory
 from push_recovery.robot.geometry import Array

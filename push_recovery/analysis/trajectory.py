@@ -4,9 +4,9 @@ import dataclasses
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import numpy as np
+from typing_extensions import Self
 
 from push_recovery.evaluation.scenarios import PUSH_SECONDS
 from push_recovery.evaluation.trial import Snapshot

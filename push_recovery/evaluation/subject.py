@@ -2,7 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Self
+
+from typing_extensions import Self
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation.results import Conditions

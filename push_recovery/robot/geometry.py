@@ -4,13 +4,14 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import PositiveFloat
 from transforms3d.euler import euler2mat, mat2euler
 from transforms3d.quaternions import quat2mat
+from typing_extensions import Self
 
 from push_recovery.records import record
 

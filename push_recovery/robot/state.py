@@ -1,9 +1,9 @@
 """What a robot is doing at one instant. Every array may have leading batch axes."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
+from typing_extensions import Self
 
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import (

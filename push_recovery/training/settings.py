@@ -74,7 +74,7 @@ class Pushes:
     """A direction is drawn in proportion to its level to the minus this power."""
     variety: Share = 0.16
     """Of episodes with one of `kinds` in place of the push on the pelvis."""
-    kinds: Annotated[tuple[Literal[*OTHER_KINDS], ...], Field(min_length=1)] = OTHER_KINDS  # type: ignore[valid-type]
+    kinds: Annotated[tuple[Literal[OTHER_KINDS], ...], Field(min_length=1)] = OTHER_KINDS  # type: ignore[valid-type]
     """Each entry is as likely as the others, so name a kind twice for twice as many."""
     max_drop: NonNegativeFloat = 0.7
     follow_on: Share = 0.3
@@ -141,7 +141,9 @@ class Settings:
     """A filter on the observation. It goes into the model, and the node runs it too."""
     physics_steps: Count = 4
     """MuJoCo steps from one reading of the state to the next."""
-    observation: Annotated[tuple[Literal[*TERMS], ...], Field(min_length=1)] = DEFAULT_OBSERVATION  # type: ignore[valid-type]
+    observation: Annotated[tuple[Literal[tuple(TERMS)], ...], Field(min_length=1)] = (
+        DEFAULT_OBSERVATION  # type: ignore[valid-type]
+    )
     learning: Learning = Learning()
     pushes: Pushes = Pushes()
     randomisation: Randomisation = Randomisation()
