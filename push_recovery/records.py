@@ -54,9 +54,11 @@ def to_plain(value: object) -> Any:
     return pydantic.TypeAdapter(type(value)).dump_python(value, mode="json")
 
 
-def digest(value: object) -> str:
+def digest(value: Any) -> str:
     """Return a short hash of a record. A new field leaves it unchanged while at its default."""
-    plain = pydantic.TypeAdapter(type(value)).dump_python(value, mode="json", exclude_defaults=True)
+    ignored = {field.name for field in dataclasses.fields(value) if not field.compare}
+    adapter = pydantic.TypeAdapter(type(value))
+    plain = adapter.dump_python(value, mode="json", exclude_defaults=True, exclude=ignored)
     # Ten digits, since the last ones of a computed inertia differ from one machine to the next.
     rounded = json.loads(json.dumps(plain), parse_float=lambda text: round(float(text), 10) + 0.0)
     return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]

@@ -9,8 +9,8 @@ import pytest
 import push_recovery
 
 LAYERS = [
-    "robot", "policy", "control", "simulation", "training", "importing", "nodes", "evaluation",
-    "rehearsal", "analysis", "report", "commands",
+    "robot", "policy", "control", "simulation", "unitree", "training", "importing", "nodes",
+    "evaluation", "rehearsal", "analysis", "report", "commands",
 ]  # fmt: skip
 
 

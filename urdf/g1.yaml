@@ -44,6 +44,20 @@ actuators:
 # The left sole, in m: its length and width, and its middle in the foot's frame.
 sole: {size: [0.17, 0.05], middle: [0.035, 0, -0.035]}
 
+# For unitree_node: the variant, and the joint of each motor in the protocol's order.
+unitree:
+  mode_machine: 5
+  motors: [
+    left_hip_pitch_joint, left_hip_roll_joint, left_hip_yaw_joint, left_knee_joint,
+    left_ankle_pitch_joint, left_ankle_roll_joint,
+    right_hip_pitch_joint, right_hip_roll_joint, right_hip_yaw_joint, right_knee_joint,
+    right_ankle_pitch_joint, right_ankle_roll_joint,
+    waist_yaw_joint, waist_roll_joint, waist_pitch_joint,
+    left_shoulder_pitch_joint, left_shoulder_roll_joint, left_shoulder_yaw_joint, left_elbow_joint,
+    left_wrist_roll_joint, left_wrist_pitch_joint, left_wrist_yaw_joint,
+    right_shoulder_pitch_joint, right_shoulder_roll_joint, right_shoulder_yaw_joint, right_elbow_joint,
+    right_wrist_roll_joint, right_wrist_pitch_joint, right_wrist_yaw_joint]
+
 # The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.
 drives:
   left_hip_pitch_joint:    {stance: -0.39, kp: 200, kd: 5.4, action_scale: 0.45}

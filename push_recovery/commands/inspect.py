@@ -37,6 +37,9 @@ def run(model: str) -> None:
         "Target": f"{info.action}. A joint without an action_scale is held at its stance",
         "Servo law": "; or ".join(laws),
     }
+    if robot.unitree:
+        count = sum(map(bool, robot.unitree.motors))
+        facts["Unitree"] = f"{count} motors, mode_machine {robot.unitree.mode_machine or 'unknown'}"
     for name, text in facts.items():
         print(f"{name:14}{text}")
     actuators = _actuators(robot)

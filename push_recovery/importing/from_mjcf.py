@@ -62,6 +62,7 @@ def read_mjcf(root: Element, path: Path, notes: list[str]) -> MakerRobot:
         loops={name: columns for name, columns in loops.items() if (abs(columns) > 1e-9).any()},
         gains={name: pair for name, pair in gains.items() if pair[0]},
         keyframes=keyframes,
+        name=root.get("model", ""),
     )
 
 

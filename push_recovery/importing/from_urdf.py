@@ -66,7 +66,8 @@ def read_urdf(root: Element, path: Path, notes: list[str]) -> MakerRobot:
     notes += [f"{repair}: {listed(names)}" for repair, names in repairs.items()]
     mimics = {joint.get("name", "") for joint in root.findall("joint[mimic]")}
     frozen = [name for kind, names in repairs.items() if kind.startswith("fixed") for name in names]
-    return MakerRobot(parse_links(root, path), geometry, imus, force_sensors, mimics, frozen)
+    links, name = parse_links(root, path), root.get("name", "")
+    return MakerRobot(links, geometry, imus, force_sensors, mimics, frozen, name=name)
 
 
 def expand_xacro(path: Path, arguments: dict[str, str], notes: list[str]) -> Element:

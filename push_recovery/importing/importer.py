@@ -28,6 +28,7 @@ from push_recovery.robot.geometry import vector
 from push_recovery.robot.links import Link
 from push_recovery.robot.robot_file import Hold, Motor, RobotFile, Sensor, Sole, assemble
 from push_recovery.robot.urdf import write_urdf
+from push_recovery.unitree.variants import recognise
 from push_recovery.xml_tools import read_xml
 
 TOKEN = 1e-6  # as a gain, until the real ones are known
@@ -143,6 +144,11 @@ def _draft(
         for joint in (body.hinge for body in anatomy.pelvis.subtree()[1:])
     }
     driven = [body.hinge.name for body in anatomy.driven]
+    unitree = recognise(maker.name, angles)
+    if unitree and set(driven) <= set(unitree.motors):
+        notes.append(f"mapped Unitree's motors, for mode_machine {unitree.mode_machine or 'unknown'}")
+    else:
+        unitree = None
     return RobotFile(
         name=name,
         urdf=urdf,
@@ -158,6 +164,7 @@ def _draft(
         if len(on_left) == len(on_right) == 1
         else None,
         sole=sole,
+        unitree=unitree,
     )
 
 

@@ -89,6 +89,7 @@ class MakerRobot:
     """The kp and kd of position servos. A kd of zero is not given."""
     keyframes: dict[str, dict[str, float]] = field(default_factory=dict)
     """The joint angles of each named pose."""
+    name: str = ""
 
 
 def listed(names: Sequence[str]) -> str:

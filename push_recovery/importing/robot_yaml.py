@@ -35,6 +35,7 @@ def robot_yaml(file: RobotFile) -> str:
         "",
         "# The other joints, with the gains that hold them. To drive a pair, move their lines up.",
         *_table("locked", file.locked),
+        *_unitree_lines(file),
     ]
     return "\n".join(lines) + "\n"
 
@@ -47,6 +48,19 @@ def _sensor_lines(file: RobotFile) -> list[str]:
             *(f"  - {_flow(vars(each))}" for each in file.foot_sensor_frames),
         ]
     return lines
+
+
+def _unitree_lines(file: RobotFile) -> list[str]:
+    if not file.unitree:
+        return []
+    return [
+        "",
+        "# For unitree_node: the variant, and the joint of each motor in the protocol's order.",
+        "unitree:",
+        f"  mode_machine: {_flow(file.unitree.mode_machine)}",
+        "  motors:",
+        *(f"    - {_flow(name)}  # {slot}" for slot, name in enumerate(file.unitree.motors)),
+    ]
 
 
 def _motor_lines(name: str, motor: Motor) -> list[str]:

@@ -80,6 +80,8 @@ class JointCommand:
     """N·m/rad. Zero leaves only damping."""
     kd: Array
     """N·m·s/rad."""
+    feedforward: Array | None = None
+    """A torque on top of the PD's, in N·m."""
 
     @property
     def targets(self) -> dict[str, float]:
@@ -112,6 +114,8 @@ class Servos:
         if not self._all_plain:
             proportional = _clip(proportional, command.kd * self._capped_speed)
         torque = proportional - command.kd * velocity
+        if command.feedforward is not None:
+            torque += command.feedforward
         return _clip(torque, self.limit(torque, velocity))
 
     def limit(self, torque: Array, velocity: Array) -> Array:

@@ -1,10 +1,12 @@
 """The one description of a robot, from which every simulator's model is generated."""
 
 from collections.abc import Sequence
+from dataclasses import field
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from push_recovery.records import record
 from push_recovery.robot.actuator import Actuator, JointCommand
@@ -74,6 +76,16 @@ class Unwelded:
 
 
 @record
+class UnitreeMotors:
+    """How Unitree's protocol addresses the robot."""
+
+    motors: Annotated[tuple[str | None, ...], Field(max_length=35)]
+    """The joint of each motor in `LowState` and `LowCmd`, or None where there is no motor."""
+    mode_machine: Annotated[int, Field(ge=0, le=255)] | None = None
+    """The variant that the robot must report."""
+
+
+@record
 class Robot:
     """A humanoid reduced to its driven joints. Joint arrays everywhere follow `joint_names`."""
 
@@ -93,6 +105,8 @@ class Robot:
     foot_mounts: tuple[Mount, Mount] | None = None
     """Of those sensors. `imu_mount` and `wrench_mounts` fill in the defaults."""
     unwelded: Unwelded | None = None
+    unitree: UnitreeMotors | None = field(default=None, compare=False)
+    """It changes no motion, so it does not make this another robot."""
 
     def __post_init__(self) -> None:
         """Check that the parts fit together."""
@@ -118,6 +132,15 @@ class Robot:
                 raise ValueError(f"link '{link.name}' moves, so it needs a real mass and inertia")
             if link.name in self.feet and [shape.kind for shape in link.shapes] != ["box"]:
                 raise ValueError(f"foot '{link.name}' needs exactly one collision shape, a box")
+        if self.unitree:
+            self._check_motors([name for name in self.unitree.motors if name])
+
+    def _check_motors(self, motors: list[str]) -> None:
+        for name in (*motors, *self.joint_names):
+            if name not in self.pose:
+                raise ValueError(f"unitree: no joint '{name}'. Valid: {', '.join(self.pose)}")
+            if motors.count(name) != 1:
+                raise ValueError(f"unitree: `motors` must list '{name}' once")
 
     @property
     def pelvis(self) -> str:

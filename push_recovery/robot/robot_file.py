@@ -15,7 +15,7 @@ from push_recovery.formats import migrate
 from push_recovery.records import parse, record
 from push_recovery.robot.actuator import Curve
 from push_recovery.robot.checks import check_robot
-from push_recovery.robot.description import Drive, Mount, Robot, Unwelded
+from push_recovery.robot.description import Drive, Mount, Robot, UnitreeMotors, Unwelded
 from push_recovery.robot.geometry import Box, Pose, Vector, vector
 from push_recovery.robot.links import Link, carriers, merge_links
 from push_recovery.robot.unwelding import holdable, with_holds
@@ -116,6 +116,8 @@ class RobotFile:
     """By default the wrenches are in the soles' frames."""
     sole: Sole | None = None
     """Takes the place of the feet's shapes in the URDF."""
+    unitree: UnitreeMotors | None = None
+    """For `unitree_node`."""
 
 
 def load_robot(name: str | Path) -> Robot:
@@ -141,7 +143,9 @@ def _spelt_as_in(links: Sequence[Link], file: RobotFile) -> RobotFile:
     def placed(sensor: Sensor) -> Sensor:
         return replace(sensor, link=link(sensor.link))
 
-    frames = file.foot_sensor_frames
+    frames, unitree = file.foot_sensor_frames, file.unitree
+    if unitree:
+        unitree = replace(unitree, motors=tuple(name and joint(name) for name in unitree.motors))
     return replace(
         file,
         torso=link(file.torso),
@@ -155,6 +159,7 @@ def _spelt_as_in(links: Sequence[Link], file: RobotFile) -> RobotFile:
         },
         imu=placed(file.imu) if file.imu else None,
         foot_sensor_frames=(placed(frames[0]), placed(frames[1])) if frames else None,
+        unitree=unitree,
     )
 
 
@@ -178,7 +183,7 @@ def assemble(file: RobotFile, links: Sequence[Link], path: Path) -> Robot:
     fields = {
         key: getattr(file, key) for key in ("name", "feet", "shins", "drives", "foot_sensors")
     }
-    fields |= {"links": merged, "torso": torso, "locked": locks}
+    fields |= {"links": merged, "torso": torso, "locked": locks, "unitree": file.unitree}
     if file.imu:
         fields["imu"] = _mount(file.imu, links, angles, path)
     if file.foot_sensor_frames:

@@ -35,6 +35,10 @@ class Drives:
         """Return the recent mean torque, as a drive's filtered current sensor would."""
         return self._torques.mean(axis=0)
 
+    def recent_torque(self, steps: int) -> Array:
+        """Return the mean torque over the last few physics steps."""
+        return self._torques[np.arange(self._row - steps, self._row)].mean(axis=0)
+
     def peak_ratios(self) -> Array:
         """Return each joint's largest torque and speed so far, against its limits, (2, joints)."""
         limits = np.maximum(self._servos.limit(self._torques, self._speeds), 1e-9)

@@ -34,9 +34,9 @@ class Plant:
     """Runs a simulator by physics steps, and keeps its ground truth at hand."""
 
     def __init__(self, simulator: Simulator, timeout: float = 0.2) -> None:
-        """A command holds for `timeout` seconds. After that the servos only damp."""
+        """A command holds for `timeout` seconds, which may be infinite. Then the servos only damp."""
         self.simulator, self.world, self.robot = simulator, simulator.world, simulator.world.robot
-        self._timeout = round(timeout * PHYSICS_RATE)
+        self._timeout = float(np.round(timeout * PHYSICS_RATE))
         self._delay = round(float(self.world.perturbation.delay) * PHYSICS_RATE)
         self._gauge, self._normal = GroundGauge(self.robot), self.world.normal
         self._holding = np.array([self.robot.stance, self.robot.kp, self.robot.kd])
@@ -86,10 +86,12 @@ class Plant:
             raise ValueError(f"{robot.joint_names[within.argmin()]} is not within its range")
         if not 0 <= self.now - stamp < self._timeout:
             raise ValueError("their stamp is not that of a recent state")
-        ordered = JointCommand(
-            robot.joint_names, targets, kp * self.world.perturbation.stiffness, kd
-        )
-        self._in_transit.append((self.now + self._delay, ordered))
+        self.apply(JointCommand(robot.joint_names, targets, kp, kd))
+
+    def apply(self, command: JointCommand) -> None:
+        """Send the servos a command for all of the robot's joints, in order and unchecked."""
+        felt = dataclasses.replace(command, kp=command.kp * self.world.perturbation.stiffness)
+        self._in_transit.append((self.now + self._delay, felt))
         self.commanded_at = self.now
 
     def command_targets(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:

@@ -41,11 +41,18 @@ class Imu:
         """Expect to be read every `period` seconds, starting at rest."""
         self._period, self._velocity = period, np.zeros(3)
 
-    def read(self, link: Frame) -> ImuReading:
-        """Return the reading."""
-        acceleration = (link.velocity - self._velocity) / self._period + GRAVITY * UP
+    def read(self, link: Frame, seconds: float | None = None) -> ImuReading:
+        """Return the reading, `seconds` after the last if that is not the usual period."""
+        acceleration = (link.velocity - self._velocity) / (seconds or self._period) + GRAVITY * UP
         self._velocity, rotation = link.velocity, link.rotation
         return ImuReading(rotation, link.angular_velocity @ rotation, acceleration @ rotation)
+
+
+def imu_frame(plant: Plant) -> Frame:
+    """Return the frame of the robot's IMU."""
+    robot = plant.robot
+    link = plant.links[robot.link_index[robot.imu_mount.link]]
+    return link.attached(robot.imu.pose) if robot.imu else link
 
 
 class SensorErrors:
@@ -98,10 +105,9 @@ class SensorSuite:
     def read(self) -> SensorReading:
         """Return the reading of the plant's present state."""
         plant, state = self._plant, self._plant.state
-        robot, joints, mount = plant.robot, state.joints, plant.robot.imu_mount
+        robot, joints = plant.robot, state.joints
         wrenches = wrenches_at_sensors(robot, state.sole_wrenches)
-        link = plant.links[robot.link_index[mount.link]]
-        imu = self._imu.read(link.attached(mount.pose) if robot.imu else link)
+        imu = self._imu.read(imu_frame(plant))
         if self.raw:
             joints = self._errors.joints(joints)
             wrenches = self._errors.wrenches(wrenches)

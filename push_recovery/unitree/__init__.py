@@ -1,0 +1,1 @@
+"""Unitree's low-level protocol for humanoids, from both ends and without ROS."""

@@ -1,0 +1,172 @@
+"""The control loop behind Unitree's protocol: `LowState` in and `LowCmd` out, both as bytes."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from push_recovery.control.checks import BadInputError
+from push_recovery.control.controller import Mode
+from push_recovery.control.loop import ControlLoop
+from push_recovery.robot.actuator import JointCommand
+from push_recovery.robot.readings import SensorReading
+from push_recovery.unitree.motors import MotorMap, MotorMonitor
+from push_recovery.unitree.protocol import LOW_CMD, PITCH_ROLL, Message
+from push_recovery.unitree.receiver import Receiver, from_makers_simulator
+from push_recovery.unitree.remote import Remote
+from push_recovery.unitree.variants import variant_fault
+from push_recovery.policy.model_file import Model
+
+SILENT_PERIODS = 2.5  # without a state, before that counts as a gap
+GAIN_RAMP = 0.5  # s, from no stiffness to all of it
+GAIN_RAMP_STANDING = 0.1  # a robot on its feet would sink
+SIMULATOR_SILENCE = 1.0  # s. When our simulator stalls, so does its robot, and nothing is late.
+
+
+class UnitreeDriver:
+    """Give it every state, call `watch` now and then, and send its `command` after each."""
+
+    def __init__(
+        self,
+        model: Model,
+        loop: ControlLoop,
+        objection: Callable[[], str | None] = lambda: None,
+        mode_machine: int | None = None,
+        loopback: bool = False,
+    ) -> None:
+        """Command nothing until `enable`, or the remote, says so.
+
+        Args:
+            model: The policy, and the robot with its map of motors.
+            loop: That model's, without foot sensors.
+            objection: Returns any reason of the caller's to refuse `enable`.
+            mode_machine: The variant to accept, in place of the model's.
+            loopback: Whether no real robot can be reached, so that the maker's simulator may be.
+        """
+        self.loop, self._objection, self._robot = loop, objection, model.robot
+        self._motors, self._period = MotorMap(model.robot), 1 / model.info.state_rate
+        self._variant = self._motors.mode_machine if mode_machine is None else mode_machine
+        self._receiver = Receiver(self._motors, self._period, loopback)
+        self._remote = Remote()
+        self.monitor = MotorMonitor(self._motors, self._period)
+        self.on_bridge = False
+        """Whether the robot is our simulated one, which may stall or be reset."""
+        self.state: Message | None = None
+        """The last one that passed its checks."""
+        self.rejected = 0
+        """How many states have not."""
+        self._problem: str | None = None  # with the states since the last good one
+        self._heard_at, self._skipped_at = math.inf, -math.inf
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to waiting, and fall silent."""
+        self.loop.reset()
+        self._receiver.reset()
+        self._stiffness = 0.0  # the share that has ramped in
+        self.command: bytes | None = None
+        """The `LowCmd` to send. None until it is first enabled."""
+
+    def start_unchecked(self) -> None:
+        """Let the policy take over at the next state. This is only for where nothing can move."""
+        self.reset()
+        self.loop.controller.enable(ramp=False)
+        self._stiffness = 1.0
+
+    def receive(self, wire: bytes, now: float) -> SensorReading | None:
+        """Take a `LowState` at the time `now`, in s. Return the reading, if it ends a period."""
+        try:
+            state = self._receiver.check(wire)
+        except BadInputError as problem:
+            self.rejected, self._problem = self.rejected + 1, str(problem)
+            return None
+        if self.on_bridge and self.command and self._receiver.went_back(state):
+            self.start_unchecked()
+        self.state = state
+        self._obey_remote(state)
+        try:
+            self._receiver.add(state, now)
+        except BadInputError as problem:
+            self._problem = str(problem)
+            return None
+        self._heard_at, self._problem = now, None
+        return self._step(state) if self._receiver.due else None
+
+    def watch(self, now: float) -> bool:
+        """Run a control period without states, if they have stopped. Return whether it did."""
+        age = now - self._heard_at - (SIMULATOR_SILENCE if self.on_bridge else 0.0)
+        if age <= SILENT_PERIODS * self._period or now - self._skipped_at < 0.99 * self._period:
+            return False
+        self._skipped_at, self._problem = now, self._problem or "lowstate has stopped"
+        self.loop.controller.skip(BadInputError(f"stale input: {self._problem}", age), {})
+        self._encode()
+        return True
+
+    @property
+    def refusal(self) -> str | None:
+        """Why `enable` would be refused now."""
+        if self.state is None:
+            return self._problem or "waiting for lowstate"
+        if self._remote.stop:
+            return "the remote's damping button is down"
+        return (
+            self._wrong_robot(self.state)
+            or self._objection()
+            or self.monitor.fault
+            or self.loop.controller.refusal
+        )
+
+    def enable(self) -> str | None:
+        """Start, unless it is running. Return why it was refused, or None."""
+        return None if self.loop.controller.running else self.refusal or self.loop.enable()
+
+    def stop(self, cause: str = "stopped on request") -> None:
+        """Stop, and have `command` damp if it has ever commanded."""
+        self.loop.stop(cause)
+        self._encode()
+
+    def damping(self) -> bytes:
+        """Return a `LowCmd` that damps every motor, wherever it is."""
+        names = self._motors.names
+        full = self._robot.named_command(names, np.zeros(len(names)))
+        return self._low_cmd(dataclasses.replace(full, kp=0 * full.kp))
+
+    def _obey_remote(self, state: Message) -> None:
+        self._remote.update(state)
+        if self._remote.stop and self.loop.controller.running:
+            self.stop("stopped by the remote")
+        elif self._remote.enable:
+            self.enable()
+
+    def _step(self, state: Message) -> SensorReading:
+        controller, reading = self.loop.controller, self._receiver.read()
+        self.monitor.update(state)
+        fault = self._wrong_robot(state) or (self.monitor.fault if self.monitor.fatal else None)
+        if fault and controller.running:
+            self.loop.stop(fault)
+        self.loop.step(reading)
+        if controller.running:
+            seconds = GAIN_RAMP_STANDING if controller.mode is Mode.ACTIVE else GAIN_RAMP
+            self._stiffness = min(1.0, self._stiffness + self._period / seconds)
+        self._encode()
+        return reading
+
+    def _wrong_robot(self, state: Message) -> str | None:
+        if state["mode_pr"] != PITCH_ROLL:
+            return "another program has left the ankles addressed by motor. Restart the robot"
+        if from_makers_simulator(state):
+            return None
+        return variant_fault(int(state["mode_machine"]), self._variant)
+
+    def _encode(self) -> None:
+        controller = self.loop.controller
+        if not controller.running:
+            self._stiffness = 0.0
+        if command := controller.command:
+            ramped = dataclasses.replace(command, kp=self._stiffness * command.kp)
+            self.command = self._low_cmd(ramped)
+
+    def _low_cmd(self, command: JointCommand) -> bytes:
+        assert self.state is not None
+        return LOW_CMD.encode(self._motors.low_cmd(command, self.state["mode_machine"]))
