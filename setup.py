@@ -39,7 +39,7 @@ setup(
     # The policy node needs only the above, and ROS.
     extras_require={
         "estimator": ["mujoco"],
-        "evaluate": ["jinja2", "matplotlib>=3.7", "mujoco", "onnx", "scipy", "tqdm"],
+        "evaluate": ["cloudpickle", "jinja2", "matplotlib>=3.7", "mujoco", "onnx", "scipy", "tqdm"],
         "import": [
             "matplotlib>=3.7",
             "mujoco",

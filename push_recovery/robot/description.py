@@ -107,6 +107,8 @@ class Robot:
     unwelded: Unwelded | None = None
     unitree: UnitreeMotors | None = field(default=None, compare=False)
     """It changes no motion, so it does not make this another robot."""
+    foreign: bool = False
+    """Whether another's controller drives it, with any gains, and targets beyond the ranges."""
 
     def __post_init__(self) -> None:
         """Check that the parts fit together."""

@@ -1,10 +1,13 @@
 """The simulated servos, with a record of what they did."""
 
+import dataclasses
+
 import numpy as np
 
 from push_recovery.robot.actuator import JointCommand, Servos
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
+from push_recovery.robot.stability import LIMIT, mobilities, stable_scale, worst_mode
 
 
 class Drives:
@@ -13,6 +16,8 @@ class Drives:
     def __init__(self, robot: Robot, plain: bool, window: int) -> None:
         """Average the torque over the last `window` physics steps."""
         self._servos = Servos(robot.actuators, plain)
+        self._mobility = mobilities(robot, robot.stance[None]) if robot.foreign else None
+        self._asked: JointCommand | None = None
         self._log = np.zeros((2, window, len(robot.joints)))
         self._torques, self._speeds = self._log
         self.forget()
@@ -24,12 +29,26 @@ class Drives:
 
     def torque(self, command: JointCommand, angles: Array, speeds: Array) -> Array:
         """Return the torques for one physics step."""
-        torque = self._servos.torque(command, angles, speeds)
+        torque = self._servos.torque(self._stable(command), angles, speeds)
         self._torques[self._row], self._speeds[self._row] = torque, speeds
         self._row = (self._row + 1) % len(self._torques)
         if self._row == 0:
             self._peaks = self.peak_ratios()
         return torque
+
+    def _stable(self, command: JointCommand) -> JointCommand:
+        """Lower any kd that real drives can run, and that would diverge at our lower rate."""
+        mobility, last = self._mobility, self._asked
+        if mobility is None:
+            return command
+        if command is not last:
+            kp, kd = command.kp, command.kd
+            if last is None or (kd != last.kd).any():
+                unstable = worst_mode(mobility, kp, kd)[0] >= LIMIT
+                scale = stable_scale(mobility, kp, kd, np.ones_like(kd)) if unstable else None
+                self._kd = kd if scale is None else scale * kd
+            self._asked, self._run = command, dataclasses.replace(command, kd=self._kd)
+        return self._run
 
     def mean_torque(self) -> Array:
         """Return the recent mean torque, as a drive's filtered current sensor would."""

@@ -13,6 +13,7 @@ from push_recovery.robot.description import Robot
 from push_recovery.robot.falls import GroundGauge
 from push_recovery.robot.geometry import Array, heading, yaw_rotation
 from push_recovery.robot.state import RobotState, sole_wrenches
+from push_recovery.robot.targets import read_targets, target_range
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Simulator, Start
 
 FASTEST_APPROACH = 5.0
@@ -79,7 +80,7 @@ class Plant:
         order = np.array([places.get(name, -1) for name in robot.joint_names])
         given = np.array([command.position, command.kp, command.kd])[:, order]
         targets, kp, kd = np.where(order >= 0, given, self._holding)
-        within = np.clip(targets, *robot.joint_range) == targets
+        within = np.clip(targets, *target_range(robot)) == targets
         if not within.all():  # a joint that an impact has driven past its stop may be damped there
             within |= np.abs(targets - self.simulator.joints().position) < DAMPING_TOLERANCE
         if not within.all():
@@ -95,8 +96,8 @@ class Plant:
         self.commanded_at = self.now
 
     def command_targets(self, names: Sequence[str], positions: Sequence[float], stamp: int) -> None:
-        """Take targets that come without gains, as a driver with the robot file's would."""
-        self.command(self.robot.named_command(names, np.array(positions)), stamp)
+        """Take the entries of `joint_targets`, as a driver with the robot file's gains would."""
+        self.command(read_targets(self.robot, names, positions), stamp)
 
     def push(self, load: Load, duration: float, start: float = 0.0) -> None:
         """Apply a load for `duration` seconds, from the time `start` or now, whichever is later."""
