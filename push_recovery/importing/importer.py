@@ -146,7 +146,9 @@ def _draft(
     driven = [body.hinge.name for body in anatomy.driven]
     unitree = recognise(maker.name, angles)
     if unitree and set(driven) <= set(unitree.motors):
-        notes.append(f"mapped Unitree's motors, for mode_machine {unitree.mode_machine or 'unknown'}")
+        notes.append(
+            f"mapped Unitree's motors, for mode_machine {unitree.mode_machine or 'unknown'}"
+        )
     else:
         unitree = None
     return RobotFile(

@@ -35,7 +35,7 @@ class Plant:
     """Runs a simulator by physics steps, and keeps its ground truth at hand."""
 
     def __init__(self, simulator: Simulator, timeout: float = 0.2) -> None:
-        """A command holds for `timeout` seconds, which may be infinite. Then the servos only damp."""
+        """A command holds for `timeout` seconds, or for ever. After that the servos only damp."""
         self.simulator, self.world, self.robot = simulator, simulator.world, simulator.world.robot
         self._timeout = float(np.round(timeout * PHYSICS_RATE))
         self._delay = round(float(self.world.perturbation.delay) * PHYSICS_RATE)

@@ -141,8 +141,8 @@ class Settings:
     """A filter on the observation. It goes into the model, and the node runs it too."""
     physics_steps: Count = 4
     """MuJoCo steps from one reading of the state to the next."""
-    observation: Annotated[tuple[Literal[tuple(TERMS)], ...], Field(min_length=1)] = (
-        DEFAULT_OBSERVATION  # type: ignore[valid-type]
+    observation: Annotated[tuple[Literal[tuple(TERMS)], ...], Field(min_length=1)] = (  # type: ignore[valid-type]
+        DEFAULT_OBSERVATION
     )
     learning: Learning = Learning()
     pushes: Pushes = Pushes()

@@ -9,6 +9,7 @@ import numpy as np
 from push_recovery.control.checks import BadInputError
 from push_recovery.control.controller import Mode
 from push_recovery.control.loop import ControlLoop
+from push_recovery.policy.model_file import Model
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.readings import SensorReading
 from push_recovery.unitree.motors import MotorMap, MotorMonitor
@@ -16,7 +17,6 @@ from push_recovery.unitree.protocol import LOW_CMD, PITCH_ROLL, Message
 from push_recovery.unitree.receiver import Receiver, from_makers_simulator
 from push_recovery.unitree.remote import Remote
 from push_recovery.unitree.variants import variant_fault
-from push_recovery.policy.model_file import Model
 
 SILENT_PERIODS = 2.5  # without a state, before that counts as a gap
 GAIN_RAMP = 0.5  # s, from no stiffness to all of it
