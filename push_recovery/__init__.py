@@ -24,6 +24,10 @@ _HOMES = {
     "JointReading": "robot.readings",
     "SensorReading": "robot.readings",
     "Model": "policy.model_file",
+    "import_policy": "policy.importer",
+    "Policy": "policy.policy",
+    "WalkingPolicy": "policy.policy",
+    "load_robot": "robot.robot_file",
     "RobotState": "robot.state",
     "ClosedLoop": "simulation.closed_loop",
     "PushRecoveryEnv": "training.environment",
@@ -43,11 +47,15 @@ if TYPE_CHECKING:
     from push_recovery.evaluation.evaluate import evaluate as evaluate
     from push_recovery.evaluation.results import Results as Results
     from push_recovery.evaluation.results import read_results as read_results
+    from push_recovery.policy.importer import import_policy as import_policy
     from push_recovery.policy.model_file import Model as Model
+    from push_recovery.policy.policy import Policy as Policy
+    from push_recovery.policy.policy import WalkingPolicy as WalkingPolicy
     from push_recovery.robot.actuator import JointCommand as JointCommand
     from push_recovery.robot.readings import ImuReading as ImuReading
     from push_recovery.robot.readings import JointReading as JointReading
     from push_recovery.robot.readings import SensorReading as SensorReading
+    from push_recovery.robot.robot_file import load_robot as load_robot
     from push_recovery.robot.state import RobotState as RobotState
     from push_recovery.simulation.closed_loop import ClosedLoop as ClosedLoop
     from push_recovery.training.environment import PushRecoveryEnv as PushRecoveryEnv

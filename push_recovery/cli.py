@@ -10,6 +10,7 @@ from pathlib import Path
 from push_recovery.errors import exit_status
 
 MODEL_HELP = "a model file, or the name of a shipped one (default: valkyrie)"
+ROBOT_HELP = "a robot file or a shipped robot's name"
 
 
 def within(kind: type[int] | type[float], lowest: float, highest: float) -> Callable[[str], float]:
@@ -38,7 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, simulates: bool = False) -> Callable[..., object]:
         add = commands.add_parser(name, help=summary, description=summary).add_argument
         if simulates:
-            add("model", nargs="?", default="valkyrie", metavar="MODEL", help=MODEL_HELP)
+            default = None if name == "evaluate" else "valkyrie"  # that one can do without
+            add("model", nargs="?", default=default, metavar="MODEL", help=MODEL_HELP)
             add("--simulator", choices=("gazebo", "mujoco"), default="gazebo")
         return add
 
@@ -89,6 +91,10 @@ def build_parser() -> argparse.ArgumentParser:
     add("--require", type=IMPULSE, metavar="N", help="exit with 3 unless the model holds N")
     add("--quick", action="store_true", help="estimate the rating, in about two minutes")
     add("--store", action="store_true", help="store the rating in the model file")
+    add("--guard", metavar="MODEL", help="have this model stand by, and take over before a fall")
+    add("--controller", metavar='"COMMAND"', help="rate this ROS program in place of a model")
+    add("--robot", metavar="ROBOT", help=f"what that program drives: {ROBOT_HELP}")
+    add("--rate", type=int, metavar="HZ", help="how often it gets the state (default: 50)")
 
     add = trial_command(
         "analyze", "label each recovery's strategy, and fit minimum jerk", "25 up to the rating"
@@ -110,6 +116,8 @@ def build_parser() -> argparse.ArgumentParser:
     add("--trial", type=int, required=True, metavar="I", help="its place in `trials`, from 0")
     add("--gif", type=Path, metavar="FILE")
     add("--model", metavar="MODEL", help="where the model is now, if it has moved")
+    add("--guard", metavar="MODEL", help="the same for its guard")
+    add("--compare", action="store_true", help="show the same trial without the guard beside it")
 
     add = command("import", "turn a maker's URDF, xacro or MJCF into a robot file for train")
     add("source", type=Path, metavar="FILE", help="a *.xacro is expanded, which can run its code")
@@ -120,6 +128,13 @@ def build_parser() -> argparse.ArgumentParser:
     add("--arg", action="append", default=[], metavar="NAME:=VALUE", help="an argument for xacro")
     add("--force", action="store_true", help="replace the files of an earlier import")
 
+    add = command("import-policy", "turn another trainer's ONNX policy into a model file")
+    add("source", type=Path, metavar="FILE",
+        help="from mjlab, Isaac Lab, unitree_rl_lab or Holosoma")  # fmt: skip
+    add("--robot", required=True, metavar="ROBOT", help=ROBOT_HELP)
+    add("--config", type=Path, metavar="FILE", help="the trainer's YAML, or your own description")
+    add("--out", type=Path, required=True, metavar="MODEL.onnx")
+
     add = command("inspect", "check a model file, and print what it needs and was rated")
     add("model", nargs="?", default="valkyrie", metavar="MODEL", help=MODEL_HELP)
     return parser
@@ -128,7 +143,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main() -> None:
     """Run a subcommand, and exit with its status."""
     options = vars(build_parser().parse_args())
-    name = options.pop("command")
+    name = options.pop("command").replace("-", "_")
     module = f"push_recovery.commands.{'import_robot' if name == 'import' else name}"
     sys.exit(exit_status(lambda: importlib.import_module(module).run(**options)))
 

@@ -10,7 +10,7 @@ EXTRAS = {
     "train": "mjbatch tensorboard threadpoolctl torch gymnasium",
     "import": "collada trimesh xacro",
     "estimator": "mujoco",
-    "evaluate": "PIL jinja2 matplotlib onnx scipy tqdm",
+    "evaluate": "PIL cloudpickle jinja2 matplotlib onnx scipy tqdm",
 }
 """The modules that each of setup.py's extras is the first to bring."""
 

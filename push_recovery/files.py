@@ -71,6 +71,10 @@ for _tag, _pattern in {
         f"tag:yaml.org,2002:{_tag}", re.compile(f"({_pattern})$"), None
     )
 _StrictLoader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))
+# Isaac Lab dumps these two Python types. They are read as data: a slice there means "all joints".
+_PYTHON, _SEQUENCE = "tag:yaml.org,2002:python/", "tag:yaml.org,2002:seq"
+_StrictLoader.add_constructor(_PYTHON + "tuple", _StrictLoader.yaml_constructors[_SEQUENCE])
+_StrictLoader.add_constructor(_PYTHON + "object/apply:builtins.slice", lambda *_: None)
 
 
 def read_yaml(path: Path) -> Any:

@@ -22,7 +22,7 @@ class UnknownKeyError(UserError):
     key = ""
 
 
-@dataclass_transform(frozen_default=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
 def record(cls: type[T]) -> type[T]:
     """Make a frozen dataclass that checks its fields, and refuses unknown ones and NaN."""
     return typing.cast(type[T], pydantic.dataclasses.dataclass(cls, frozen=True, config=_CONFIG))

@@ -1,7 +1,6 @@
 """`push-recovery inspect`."""
 
 from push_recovery.policy.model_file import Model
-from push_recovery.policy.observation import value_names
 from push_recovery.robot.actuator import LAW, PLAIN_LAW, Actuator
 from push_recovery.robot.description import Mount, Robot
 from push_recovery.xml_tools import format_numbers
@@ -21,7 +20,6 @@ def run(model: str) -> None:
     training = [f"{k} {v}" for k, v in info.training.items() if k not in LONG and v != []]
     if info.training.get("parent"):
         training.append("starting from another model")
-    values = len(value_names(robot, info.observation))
     laws = dict.fromkeys(PLAIN_LAW if each.curve else LAW for each in robot.actuators)
     feet = "; ".join(map(_place, robot.wrench_mounts))
     facts = {
@@ -31,7 +29,7 @@ def run(model: str) -> None:
         "Training": ", ".join(training),
         "Control rate": f"{info.control_rate} Hz",
         "Filter": f"{low_pass.cutoff:g} Hz, run at {low_pass.rate} Hz" if low_pass else "none",
-        "Observation": f"{values} values: {', '.join(info.observation)}",
+        "Observation": f"{info.widths[0]} values: {', '.join(info.term_names)}",
         "IMU": _place(robot.imu_mount),
         "Foot sensors": feet if robot.foot_sensors else "none, so joint_states needs efforts",
         "Target": f"{info.action}. A joint without an action_scale is held at its stance",

@@ -2,18 +2,19 @@
 
 import enum
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from push_recovery.control import posture
 from push_recovery.control.checks import BadInputError, Complaint, check_state
+from push_recovery.control.driver import Driver
 from push_recovery.control.outliers import JointFilter
 from push_recovery.control.support import Support
 from push_recovery.control.tracking import TrackingMonitor
 from push_recovery.control.watchdog import Watchdog
 from push_recovery.errors import UserError
 from push_recovery.policy.model_file import Model
-from push_recovery.policy.policy import ActorPolicy, Policy
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.falls import beyond_recovery
 from push_recovery.robot.state import RobotState
@@ -42,7 +43,12 @@ class Controller:
     """Call `update`, or `skip` if there is no state, at the model's `state_rate`."""
 
     def __init__(
-        self, model: Model, ramp_speed: float = 0.5, torque_scale: float = 1.0, warm_up: float = 0.0
+        self,
+        model: Model,
+        ramp_speed: float = 0.5,
+        torque_scale: float = 1.0,
+        warm_up: float = 0.0,
+        **driving: Any,
     ) -> None:
         """Command nothing until `enable`.
 
@@ -51,13 +57,15 @@ class Controller:
             ramp_speed: The fastest that a joint ramps to its pose, in rad/s.
             torque_scale: The share of the policy's gains that `command` carries, up to 1.
             warm_up: How long the sensors must have been watched before `enable`, in s.
+            driving: The options of `Driver`, such as a `guard`.
         """
         if not (0 < torque_scale <= 1 and 0 < ramp_speed <= 5):
             raise UserError(
                 "torque_scale must be above 0 and up to 1, and ramp_speed up to 5 rad/s"
             )
-        self._robot, self._period = model.robot, 1 / model.info.state_rate
-        self._policy: Policy = ActorPolicy(model)
+        self.driver = Driver(model, **driving)
+        """It takes velocity commands, and has the guard."""
+        self._robot, self._period = self.driver.robot, 1 / model.info.state_rate
         self._ramp_step, self._scale, self._warm_up = (
             ramp_speed * self._period,
             torque_scale,
@@ -81,11 +89,17 @@ class Controller:
 
     def _enter(self, mode: Mode, cause: str) -> None:
         if mode is not Mode.HOLDING:
-            self._policy.reset()
-            self._tracking = TrackingMonitor(self._robot, self._period, self._scale)
+            self.driver.reset()
+            self._tracking = TrackingMonitor(self._robot, self._period)
+            self._driven: JointCommand | None = None  # the driver's last, at full strength
         if mode not in (Mode.HOLDING, Mode.ACTIVE):
             self._targets: dict[str, float] = {}
-        self.mode, self.cause = mode, cause
+        self.mode, self._cause = mode, cause
+
+    @property
+    def cause(self) -> str:
+        """Why it is in its mode, or why the guard drives."""
+        return self.driver.status or self._cause
 
     @property
     def running(self) -> bool:
@@ -135,6 +149,22 @@ class Controller:
         if complaint and complaint.fatal and self.running:
             self.stop(complaint.cause)
 
+    def relay(self, command: JointCommand) -> JointCommand | None:
+        """Take an outside program's command. Return it, checked, if it is to be sent now.
+
+        A program that drives and then asks for no stiffness stops the robot, and is not overruled:
+        that may be its operator's emergency stop.
+        """
+        checked = self.driver.receive(command)
+        if not (checked and self._driven and self.driver.relaying):
+            return None
+        if not checked.kp.any():
+            self.stop("the controller asked for damping")
+            return self.command
+        self._take(checked)
+        self._issue()
+        return self.command
+
     def update(self, state: RobotState, measured: Angles) -> Angles:
         """Run one period.
 
@@ -150,6 +180,7 @@ class Controller:
             check_state(state)
         except BadInputError as problem:
             return self.skip(problem, measured)
+        self.driver.tick()
         try:
             self._joints.update(measured, state.joints.velocity)
         except BadInputError as problem:
@@ -174,6 +205,7 @@ class Controller:
 
     def skip(self, problem: BadInputError, measured: Angles) -> Angles:
         """Run one period without a state. `measured` has the angles that are fresh, if any are."""
+        self.driver.tick()
         try:
             self._joints.update(measured)
             self._blind = False
@@ -196,9 +228,9 @@ class Controller:
         robot, active = self._robot, self.mode is Mode.ACTIVE
         fault = FALLEN if self._seemed_fallen else None
         fault = fault or posture.range_fault(robot, self._joints.angles, posture.IN_MOTION_MARGIN)
-        if not fault and self._targets:
-            targets = np.array([self._targets[name] for name in robot.joint_names])
-            fault = self._tracking.update(state.joints, targets, hanging=not active)
+        # An outside program may add torques, or have gains, that we know nothing of.
+        if not fault and self._targets and self.command and not (active and self.driver.relaying):
+            fault = self._tracking.update(state.joints, self.command, hanging=not active)
         if not (fault or active) and self._support.standing:
             # Plain PD would let it topple, so it either balances or stops.
             fault = (self._complaint and self._complaint.cause) or posture.stance_fault(
@@ -219,17 +251,18 @@ class Controller:
                 self._enter(Mode.HOLDING, "waiting for both feet to be loaded")
             return
         try:
-            position = self._policy.act(state).position
-            if not np.isfinite(position).all():
-                raise FloatingPointError("a target is not finite")
+            self._take(self.driver.act(state, angles))
         except Exception as error:  # whatever went wrong, the robot must stop and not the process
             self.stop(f"inference failed: {error}")
             return
-        within = np.minimum(
-            np.maximum(position, self._robot.joint_range[0]), self._robot.joint_range[1]
-        )
-        self._targets.update(zip(self._robot.joint_names, within.tolist(), strict=True))
-        self._ramp([name for name in self._robot.locked if name in angles])
+        assert self._driven
+        given = self._driven.names
+        self._ramp([name for name in self._robot.locked if name in angles and name not in given])
+
+    def _take(self, command: JointCommand) -> None:
+        """Put its joints first among the targets, so that `_issue` finds their gains."""
+        self._driven, given = command, command.targets
+        self._targets = given | self._targets | given
 
     def _ramp(self, names: list[str]) -> bool:
         """Move these joints' targets towards their pose, in step. Return whether they are there."""
@@ -248,9 +281,11 @@ class Controller:
             return self._damp()
         if self._targets:
             full = self._robot.named_command([*self._targets], np.array([*self._targets.values()]))
-            self.command = JointCommand(
-                full.names, full.position, self._scale * full.kp, self._scale * full.kd
-            )
+            kp, kd = self._scale * full.kp, self._scale * full.kd
+            if driven := self._driven:
+                count = len(driven.names)
+                kp[:count], kd[:count] = self._scale * driven.kp, self._scale * driven.kd
+            self.command = JointCommand(full.names, full.position, kp, kd)
         return dict(self._targets)
 
     def _damp(self) -> Angles:

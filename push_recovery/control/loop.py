@@ -1,5 +1,7 @@
 """The whole way from a robot's sensors to its drives, with every check and without ROS."""
 
+from typing import Any
+
 from push_recovery.control.checks import BadInputError, angles_of
 from push_recovery.control.controller import WARM_UP, Controller
 from push_recovery.control.estimator import StateEstimator
@@ -17,6 +19,7 @@ class ControlLoop:
         foot_sensors: bool | None = None,
         ramp_speed: float = 0.5,
         torque_scale: float = 1.0,
+        **driving: Any,
     ) -> None:
         """Command nothing until `enable`.
 
@@ -25,11 +28,13 @@ class ControlLoop:
             foot_sensors: Whether the readings have foot wrenches. By default the model says.
             ramp_speed: The fastest that a joint ramps to its pose, in rad/s.
             torque_scale: The share of the policy's gains to command, above 0 and up to 1.
+            driving: The options of `Driver`, such as a `guard`.
         """
         if foot_sensors is None:
             foot_sensors = model.robot.foot_sensors
         self.estimator = StateEstimator(model.robot, 1 / model.info.state_rate, foot_sensors)
-        self.controller = Controller(model, ramp_speed, torque_scale, WARM_UP)
+        self.controller = Controller(model, ramp_speed, torque_scale, WARM_UP, **driving)
+        self.driver = self.controller.driver
         self._stamp: int | None = None
 
     def reset(self) -> None:

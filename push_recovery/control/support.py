@@ -12,6 +12,7 @@ UNLOADED = 0.3  # of the weight
 LIFTED_SECONDS = 0.3
 LIFTED_SHARE = 0.7  # of that time. A recovery over one straight leg can reach two thirds.
 FREE_FALL = 0.7  # of g
+STRAIGHT_KNEE = 0.25  # rad
 
 
 class Support:
@@ -25,6 +26,9 @@ class Support:
             [False] * round(LIFTED_SECONDS / period), round(LIFTED_SECONDS / period)
         )
         self._climb_rate = 0.0
+        # Some walkers stand on straight legs, whose torques do not show their load.
+        blind = robot.foreign and not robot.foot_sensors
+        self._knees = [robot.link_index[shin] - 1 for shin in robot.shins] if blind else []
 
     def update(self, state: RobotState) -> None:
         """Take one state."""
@@ -33,7 +37,8 @@ class Support:
         # A robot in flight gains speed downwards. One that does not, with no load, is held up.
         before, self._climb_rate = self._climb_rate, float(state.com_velocity[2])
         falling = before - self._climb_rate > FREE_FALL * GRAVITY * self._period
-        self._held_up.append(load < UNLOADED and not falling)
+        straight = any(abs(state.joints.position[knee]) < STRAIGHT_KNEE for knee in self._knees)
+        self._held_up.append(load < UNLOADED and not (falling or straight))
 
     @property
     def loaded(self) -> bool:

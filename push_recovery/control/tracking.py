@@ -5,6 +5,7 @@ from collections import deque
 import numpy as np
 
 from push_recovery.control.agreement import Agreement
+from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
 from push_recovery.robot.state import JointState
@@ -18,21 +19,23 @@ BLOCKED_ERROR, BLOCKED_TORQUE, BLOCKED_SECONDS = 0.4, 0.3, 0.3  # rad; of the li
 class TrackingMonitor:
     """Compares the joints' efforts with what PD control of their reported angles would give."""
 
-    def __init__(self, robot: Robot, period: float, torque_scale: float) -> None:
-        """`torque_scale` is the share of the policy's gains that the drives are sent."""
-        self._robot, self._period, self._scale = robot, period, torque_scale
+    def __init__(self, robot: Robot, period: float) -> None:
+        """Expect to be updated every `period` seconds."""
+        self._robot, self._period = robot, period
         self._limits = np.array([each.driving_torque for each in robot.actuators])
         self._fast = FAST * np.array([each.max_speed for each in robot.actuators])
         self._agreement = Agreement(len(self._limits), SIGNIFICANT_TORQUE * self._limits, period)
-        self._targets: deque[Array] = deque(maxlen=1 + round(LATENCY / period))
+        self._commands: deque[Array] = deque(maxlen=1 + round(LATENCY / period))
         self._blocked_for = np.zeros_like(self._limits)
 
-    def update(self, joints: JointState, targets: Array, hanging: bool) -> str | None:
-        """Take the state that followed these targets, and return a joint's fault."""
+    def update(self, joints: JointState, command: JointCommand, hanging: bool) -> str | None:
+        """Take the state that followed this command, and return a joint's fault."""
         robot, effort = self._robot, joints.effort
-        self._targets.append(targets)
-        errors = np.array(self._targets) - joints.position
-        expected = self._scale * (robot.kp * errors - robot.kd * joints.velocity)
+        places = [command.names.index(name) for name in robot.joint_names]
+        self._commands.append(np.array([command.position, command.kp, command.kd])[:, places])
+        targets, kp, kd = np.array(self._commands).swapaxes(0, 1)
+        errors = targets - joints.position
+        expected = kp * errors - kd * joints.velocity
         expected = np.minimum(np.maximum(expected, -self._limits), self._limits)
         telling = (np.abs(joints.velocity) < self._fast) & (effort != 0)  # zero is "not reported"
         found = self._agreement.update(expected, np.where(telling, effort, np.nan))

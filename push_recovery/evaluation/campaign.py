@@ -1,5 +1,6 @@
 """Many trials of one subject: on every core, kept as they finish, and shown rung by rung."""
 
+import secrets
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -70,7 +71,9 @@ def open_campaign(
     write_motion: MotionWriter | None = None,
 ) -> Iterator[Campaign]:
     """Go on from any earlier run of the same `request`. The journal ends only with the block."""
-    identity = subject.controller.fingerprint, request, bool(write_motion)
+    # An outside controller may have been edited since, so its trials are never taken up again.
+    fingerprint = subject.controller.fingerprint
+    identity = fingerprint or secrets.token_hex(), request, bool(write_motion)
     with Journal(conditions, identity) as journal:
         if journal.trials:
             print(f"Going on from {len(journal.trials)} finished trials", file=sys.stderr)
@@ -78,7 +81,7 @@ def open_campaign(
             with Workers(subject, conditions, workers) as pool:
                 yield Campaign(pool, journal, write_motion)
         except (KeyboardInterrupt, UserError):
-            if kept := len(journal.trials):
+            if fingerprint and (kept := len(journal.trials)):
                 print(f"{kept} trials are kept: run it again to go on", file=sys.stderr)
             else:
                 journal.discard()

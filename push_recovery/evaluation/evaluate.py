@@ -3,22 +3,23 @@
 import dataclasses
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from push_recovery.errors import UserError
 from push_recovery.evaluation import rating
 from push_recovery.evaluation.campaign import Campaign, check_request, open_campaign, progress_bar
+from push_recovery.evaluation.outsiders import open_subject
 from push_recovery.evaluation.results import SECTORS, Conditions, Results, Trial
 from push_recovery.evaluation.scenarios import ScenarioRequest, scenario_named
-from push_recovery.evaluation.subject import Subject
-from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.outputs import Kind, Output
 from push_recovery.policy.model_file import Model
+from push_recovery.policy.policy import Policy
 
 
 def evaluate(
-    model: Model | str | Path = DEFAULT_ROBOT,
+    model: Model | Policy | str | Path | None = None,
     impulses: Sequence[float] = (),
     *,
     trials: int = rating.TRIALS,
@@ -30,13 +31,17 @@ def evaluate(
     quick: bool = False,
     enough: float = math.inf,
     json: str | Path | None = None,
+    guard: Model | str | Path | None = None,
+    controller: str | None = None,
+    robot: str | Path | None = None,
+    rate: int | None = None,
 ) -> Results:
     """Run the push protocol through the ROS nodes, and print a line for each impulse.
 
     If it is cut short, the same call goes on from the trials that it had finished.
 
     Args:
-        model: A model, its path, or the name of a shipped one.
+        model: A model, its path, the name of a shipped one, or a `Policy` of your own.
         impulses: In N·s. Without any, the rungs are climbed to a rating.
         trials: In each sector, at each impulse.
         simulator: `gazebo` or `mujoco`.
@@ -47,24 +52,31 @@ def evaluate(
         quick: Choose the pushes adaptively, and give an `estimate` in place of a rating.
         enough: A climb stops, and gives no rating, once the model holds this many N·s.
         json: A file to write the results to.
+        guard: A model that stands by, and takes over when a fall is coming.
+        controller: The command of a ROS program, to rate in the place of a model.
+        robot: What that program or a `Policy` drives: a robot file, or a shipped robot's name.
+        rate: How often either gets the state, in Hz. By default it is 50.
 
     Raises:
         UserError: For a bad argument, before any trial, or if a simulation or a node fails.
     """
-    model = model if isinstance(model, Model) else Model(model)
-    subject = Subject.of(model)
-    conditions = subject.conditions(simulator, scenario, seed, height)
     check_request(impulses, trials)
-    if not scenario_named(conditions.scenario).pushes:
+    chosen = scenario_named(scenario)
+    if not chosen.pushes:
         if any(impulses):
             raise UserError("the scenario `drop` has no push, so it takes no impulse")
         impulses = [0.0]
     if quick and (impulses or trials != rating.TRIALS or enough < math.inf):
         raise UserError("--quick chooses its own pushes. Leave out --impulse, --trials and `drop`")
     impulses = sorted({*map(float, impulses)})
-    output = Output(json, Kind.RESULTS, others=[model.path]) if json else None
 
-    with open_campaign(subject, conditions, "quick" if quick else impulses, workers) as campaign:
+    with ExitStack() as stack:
+        subject = stack.enter_context(open_subject(model, guard, controller, robot, rate))
+        conditions = subject.conditions(simulator, chosen.name, seed, height)
+        others = [Path(subject.controller.name)] if subject.controller.kind == "model" else []
+        output = Output(json, Kind.RESULTS, others=others) if json else None
+        request = "quick" if quick else impulses
+        campaign = stack.enter_context(open_campaign(subject, conditions, request, workers))
         if quick:
             results = _estimate(campaign, conditions)
         elif impulses:

@@ -14,9 +14,29 @@ from push_recovery.robot.description import Robot
 from push_recovery.simulation.interface import World
 
 
-def replay(results: Results, trials: Sequence[Trial], model: Model) -> list[Recording]:
-    """Return these trials' motion. In lockstep, on the same release and engine, it is exact."""
-    subject = Subject.of(model)
+def model_of(results: Results, moved_to: str | None = None) -> Model:
+    """Return the model of these results. A command in a results file is never run."""
+    if results.controller != "model":
+        raise UserError(
+            f"only a model's trials can be replayed, and these are a {results.controller}'s"
+        )
+    return Model(moved_to or results.model)
+
+
+def replay(
+    results: Results, trials: Sequence[Trial], model: Model, guard: Model | None = None
+) -> list[Recording]:
+    """Return these trials' motion. In lockstep, on the same release and engine, it is exact.
+
+    `guard` is by default the one that the results name.
+    """
+    subject = Subject.of(model, (guard or Model(results.guard.model)) if results.guard else None)
+    if (
+        (used := subject.controller.guard)
+        and results.guard
+        and used.weights != results.guard.weights
+    ):
+        raise UserError(f"{used.model} is not the guard that these results were made with")
     if subject.controller.weights != results.weights or not _same_robot(results, model):
         if not model.shipped:
             raise UserError(f"{model.name} is not the model that these results were made with")

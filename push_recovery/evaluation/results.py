@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -22,6 +23,7 @@ SECTORS = (
 
 Outcome = Literal["recovered", "fell", "unsettled", "braced"]
 Strategy = Literal["ankle", "hip", "toe", "step"]
+Controller = Literal["model", "program", "policy"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 
@@ -103,11 +105,19 @@ class Estimate:
 
 
 @record
+class GuardUsed:
+    """The model that stood by. The fields are as in `Conditions`."""
+
+    model: str
+    weights: str
+
+
+@record
 class Conditions:
     """All that an evaluation's trials share."""
 
     model: str
-    """The model's absolute path, or its name if it is a shipped one."""
+    """The model's absolute path, its name if it is a shipped one, or what `controller` says."""
     weights: str
     """A digest of the actor's weights."""
     robot: str
@@ -118,6 +128,14 @@ class Conditions:
     height_m: Annotated[float, Field(ge=0, le=10)]
     """Of the soles at the start. Only `drop` has one."""
     provenance: Provenance
+    controller: Controller = field(default="model", kw_only=True)
+    """Whether `model` names a model, the command of a ROS program, or a Python policy's class."""
+    guard: GuardUsed | None = field(default=None, kw_only=True)
+
+    @property
+    def subject(self) -> str:
+        """What was rated, for people to read."""
+        return f"{self.model} guarded by {self.guard.model}" if self.guard else self.model
 
 
 @record
@@ -135,7 +153,8 @@ class Results(Conditions):
     @property
     def conditions(self) -> Conditions:
         """All that the trials share, without them."""
-        return Conditions(*(getattr(self, field.name) for field in dataclasses.fields(Conditions)))
+        names = (each.name for each in dataclasses.fields(Conditions))
+        return Conditions(**{name: getattr(self, name) for name in names})
 
     def trial(self, index: int) -> Trial:
         """Return the trial at a place that the user gave, or raise `UserError`."""

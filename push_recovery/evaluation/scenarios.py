@@ -32,6 +32,8 @@ class Scenario:
     """Of the soles at the start, in m."""
     sensors: Sensors = "truth"
     lockstep: bool = True
+    speed: float | None = None
+    """The forward velocity that the controller is commanded, in m/s. None if it only stands."""
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,13 @@ CHANGES = {
     "estimated": Change(fields={"sensors": "raw"}),
     "estimated-no-foot-sensors": Change(fields={"sensors": "raw_without_feet"}),
     "realtime": Change(fields={"lockstep": False}),
+    "walking": Change(Size("speed", 0.5, 0, 3, "in m/s")),
     "drop": Change(Size("height", 0.55, 0, 10, "in metres"), {"pushes": 0}),
 }
-EXCLUSIVE = [("torso", "shin"), *(("drop", push) for push in ("torso", "shin", "long", "repeated"))]
+EXCLUSIVE = [
+    ("torso", "shin"),
+    *(("drop", other) for other in ("torso", "shin", "long", "repeated", "walking")),
+]
 
 
 def scenario_named(request: ScenarioRequest) -> Scenario:

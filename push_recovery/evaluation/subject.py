@@ -1,13 +1,16 @@
 """What trials are run on: a robot and a controller, given apart."""
 
+import dataclasses
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 from typing_extensions import Self
 
+from push_recovery.control.guard import check_guard
 from push_recovery.errors import UserError
-from push_recovery.evaluation.results import Conditions
-from push_recovery.evaluation.scenarios import ScenarioRequest, scenario_named
+from push_recovery.evaluation.results import Conditions, Controller, GuardUsed
+from push_recovery.evaluation.scenarios import Scenario, ScenarioRequest, scenario_named
 from push_recovery.formats import RELEASE
 from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.policy.editing import weights_digest
@@ -27,13 +30,19 @@ class ControllerProgram:
     """What results call it."""
     weights: str
     """A digest of what it has learned, from which the default seed comes."""
-    fingerprint: str
-    """A digest of all that decides how it acts."""
+    fingerprint: str | None
+    """A digest of all that decides how it acts. None if that cannot be known."""
     state_rate: int
     """How often it needs the state, in Hz."""
     command: list[str]
     estimator_command: list[str]
     """Of the program that supplies its state where the robot publishes only raw sensors."""
+    kind: Controller = "model"
+    top_speed: float | None = None
+    """The fastest forward command that it takes, in m/s. None if it takes none."""
+    guard: GuardUsed | None = None
+    relay_command: list[str] | None = None
+    """Of the guard, where that is a program of its own, through which the targets pass."""
 
 
 @dataclass(frozen=True)
@@ -44,18 +53,30 @@ class Subject:
     controller: ControllerProgram
 
     @classmethod
-    def of(cls, model: Model) -> Self:
-        """Return a model's robot under `policy_node`."""
-        arguments = ros_arguments({"model": str(model.path)})
+    def of(cls, model: Model, guard: Model | None = None) -> Self:
+        """Return a model's robot under `policy_node`, perhaps with another model standing by."""
+        arguments, guarding = ros_arguments({"model": str(model.path)}), []
+        if guard:
+            check_guard(model.robot, model.info.state_rate, guard)
+            guarding = ros_arguments({"guard": str(guard.path)})
+        description = model.info.imported if model.info.walks else None
         controller = ControllerProgram(
             name=model.name,
             weights=weights_digest(model),
-            fingerprint=hashlib.sha256(model.content).hexdigest(),
+            fingerprint=hashlib.sha256(
+                model.content + (guard.content if guard else b"")
+            ).hexdigest(),
             state_rate=model.info.state_rate,
-            command=node_command("policy_node", arguments),
+            command=node_command("policy_node", arguments + guarding),
             estimator_command=node_command("state_estimator", arguments),
+            top_speed=description.command_ranges.forward[1] if description else None,
+            guard=GuardUsed(guard.name, weights_digest(guard)) if guard else None,
         )
         return cls(model.robot, controller)
+
+    def driven_by(self, **changes: Any) -> Self:
+        """Return the same with these fields of the controller changed."""
+        return dataclasses.replace(self, controller=dataclasses.replace(self.controller, **changes))
 
     def conditions(
         self,
@@ -70,6 +91,7 @@ class Subject:
             raise UserError("a height is only for the scenario `drop`, when that has no size")
         if chosen.perturbation.unwelded:
             unweld(self.robot)  # so that its refusal comes before any worker starts
+        self._check_speed(chosen)
         weights = self.controller.weights
         provenance = Provenance(PROTOCOL, RELEASE, engine_version(simulator), digest(self.robot))
         fields = {
@@ -82,5 +104,16 @@ class Subject:
             "seed": int(weights[:8], 16) if seed is None else seed,
             "height_m": chosen.height if height is None else height,
             "provenance": provenance,
+            "controller": self.controller.kind,
+            "guard": self.controller.guard,
         }
         return parse(Conditions, fields, "cannot evaluate")
+
+    def _check_speed(self, scenario: Scenario) -> None:
+        name, top_speed = self.controller.name, self.controller.top_speed
+        if not scenario.speed:  # whatever stands can be told to
+            return
+        if top_speed is None:
+            raise UserError(f"{name} takes no velocity command, so it can only have `walking=0`")
+        if scenario.speed > top_speed:
+            raise UserError(f"{name} takes commands of up to {top_speed:g} m/s")

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from push_recovery.evaluation.judge import Judge
+from push_recovery.evaluation.judge import Judge, WalkingJudge
 from push_recovery.evaluation.loads import LoadMeter
 from push_recovery.evaluation.results import SECTORS, Conditions, Outcome, Trial, TrialSpec
 from push_recovery.evaluation.scenarios import scenario_named
@@ -16,7 +16,7 @@ from push_recovery.simulation.interface import PHYSICS_RATE, Start
 from push_recovery.simulation.plant import Plant
 
 START_ERROR = 0.01  # rad
-WAIT_SECONDS = (1.5, 2.5)
+WAIT_SECONDS, WALK_SECONDS = (1.5, 2.5), (3.0, 4.0)  # before the push
 SECTOR_DEGREES = 360 / len(SECTORS)
 
 
@@ -27,6 +27,9 @@ class Loop(Protocol):
 
     def reset(self, start: Start, rng: np.random.Generator) -> None:
         """Start the plant and the policy again."""
+
+    def steer(self, forward: float) -> None:
+        """Command a velocity, in m/s, for the coming period."""
 
     def cycle(self) -> object:
         """Run one control period."""
@@ -62,7 +65,8 @@ def run_trial(
     plant, robot, scenario = loop.plant, loop.plant.robot, scenario_named(conditions.scenario)
     rng = np.random.default_rng([conditions.seed, round(spec.impulse * 1000), *spec.key[1:]])
     angles = np.clip(rng.normal(robot.stance, START_ERROR), *robot.joint_range)
-    wait = rng.uniform(*WAIT_SECONDS) if scenario.pushes else 0.0
+    speed = scenario.speed
+    wait = rng.uniform(*WAIT_SECONDS if speed is None else WALK_SECONDS) if scenario.pushes else 0.0
     directions = (
         (spec.sector + rng.uniform(-0.5, 0.5, max(5, scenario.pushes))) * SECTOR_DEGREES % 360
     )
@@ -83,17 +87,21 @@ def run_trial(
             snapshots.append(
                 Snapshot(seconds, plant.links, plant.state, plant.feet_down, plant.acting_forces())
             )
+        if speed is not None:
+            loop.steer(speed)
         loop.cycle()
         loads.update()
 
     loads = LoadMeter(plant)
-    judge = Judge(plant.state, robot.com_height, plant.world.normal)
+    start = plant.state, robot.com_height, plant.world.normal
+    judge = Judge(*start) if speed is None else WalkingJudge(*start, speed, period / PHYSICS_RATE)
     while plant.now + period <= first_push:
         cycle()
+        judge.lead_in(plant.state)
     origin, outcome = plant.state.com_position, None
     if not scenario.pushes:
         outcome = _watch(cycle, plant, judge, first_push, duration=0.0)
-    elif judge.braced(plant.state):
+    elif judge.braced(plant.state, plant.fallen):
         outcome = "braced"
     for direction in directions[: scenario.pushes]:
         if outcome in (None, "recovered"):

@@ -34,7 +34,7 @@ class CommandPublisher:
             self._publishers.append(self._array)
 
     def publish(self, targets: Mapping[str, float], stamp: Time) -> None:
-        """Send targets, if there are any, stamped as the state that they answer."""
+        """Send targets and any gains among them, stamped as the state that they answer."""
         message = self._message
         message.name, message.position = list(targets), list(targets.values())
         if not targets:

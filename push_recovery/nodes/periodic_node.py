@@ -79,8 +79,11 @@ class PeriodicNode(Node):
         """The last reading of each of the robot's joints."""
         self.on_bridge = False
         """Whether the last `identify_source` found our simulator."""
+        self.reliability = ReliabilityPolicy.BEST_EFFORT
+        if self.settings.reliable:
+            self.reliability = ReliabilityPolicy.RELIABLE
         self._inputs: list[str] = []
-        self._lockstep = self.settings.max_age == 0
+        self.lockstep = self.settings.max_age == 0
         self._simulated = self.get_parameter("use_sim_time").value
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
@@ -103,6 +106,10 @@ class PeriodicNode(Node):
         """Return whether this period's missing inputs are known not to be coming."""
         return False
 
+    def awaits_more(self) -> bool:
+        """Return whether, in lockstep, something other than the inputs has yet to come."""
+        return False
+
     def spin(self) -> None:
         """Run until interrupted, or until something fails."""
         self._events = Events(self)
@@ -121,10 +128,7 @@ class PeriodicNode(Node):
 
     def listen(self, topics: Sequence[str]) -> None:
         """Subscribe to the joints and to these state topics."""
-        reliability = ReliabilityPolicy.BEST_EFFORT
-        if self.settings.reliable:
-            reliability = ReliabilityPolicy.RELIABLE
-        qos = partial(QoSProfile, reliability=reliability)
+        qos = partial(QoSProfile, reliability=self.reliability)
         for topic in topics:
             kind = messages.TYPES[topic]
             self.create_subscription(
@@ -160,7 +164,7 @@ class PeriodicNode(Node):
             return
         repeated = stamp == synchroniser.acted_at and len(driven) == len(self.robot.drives)
         # From a robot, a stamp that stands still is a fault, and the watchdog will say so.
-        if repeated and (self._lockstep or self.identify_source()):
+        if repeated and (self.lockstep or self.identify_source()):
             self._advanced_at = self._watch()
             self.repeat()
 
@@ -182,7 +186,7 @@ class PeriodicNode(Node):
     @property
     def silent(self) -> bool:
         """Whether the joints' stamps have stopped advancing."""
-        return not self._lockstep and self._watch() - self._advanced_at > self._allowed_silence
+        return not self.lockstep and self._watch() - self._advanced_at > self._allowed_silence
 
     def _due_in_silence(self) -> bool:
         """Return whether to act on the watchdog's clock, for want of the joints'."""
@@ -219,7 +223,7 @@ class PeriodicNode(Node):
     def _patience(self) -> float:
         """Return how long to wait for messages: until lateness or silence must be acted on."""
         waits = [IDLE_SECONDS, self._deadline - time.monotonic()]
-        if not self._lockstep:
+        if not self.lockstep:
             next_look = max(self._advanced_at + self._allowed_silence, self._next_in_silence)
             waits.append(next_look - self._watch() + 1e-3)
         return min(waits)
@@ -227,8 +231,10 @@ class PeriodicNode(Node):
     def _act_when_complete(self) -> None:
         """Give the other inputs of this period half of it to arrive, or in lockstep for ever."""
         synchroniser, inputs = self.synchroniser, self._inputs
+        if self.lockstep and self.awaits_more():
+            return
         if not (synchroniser.complete(inputs) or self.excused()):
-            if self._lockstep:
+            if self.lockstep:
                 if synchroniser.missing(inputs):
                     self.act(self.problem())
                 return

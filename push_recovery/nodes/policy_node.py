@@ -5,25 +5,30 @@ from typing import Annotated
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from push_recovery.control.checks import BadInputError, Complaint, driven_joints
 from push_recovery.control.controller import WARM_UP, Angles, Controller, Mode
 from push_recovery.nodes import messages, wire
 from push_recovery.nodes.command_publisher import CommandPublisher
+from push_recovery.nodes.driving import RELAYED, DrivingParameters, driving_options, offer_driving
 from push_recovery.nodes.messages import COM, COMPLAINTS, PELVIS, SOLES, TORSO, WRENCHES
 from push_recovery.nodes.mounts import check_frame
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.policy.observation import TERMS
+from push_recovery.policy.policy import Policy
 from push_recovery.records import record
 from push_recovery.robot.description import SOLE_FRAMES
 from push_recovery.robot.geometry import Array
 from push_recovery.robot.state import RobotState, wrenches_on_soles
+from push_recovery.robot.targets import read_targets, with_gains
 
 
 @record
-class Parameters(InputParameters):
+class Parameters(DrivingParameters, InputParameters):
     """The policy node's parameters."""
 
     autostart: Annotated[
@@ -39,25 +44,39 @@ class Parameters(InputParameters):
         tuple[str, ...],
         Field(description="Also publish these joints, in this order, as an array on `commands`"),
     ] = ()
+    send_gains: Annotated[
+        bool, Field(description="Where gains can change, add JOINT/kp and JOINT/kd to the targets")
+    ] = True
 
 
 class PolicyNode(PeriodicNode):
     """Turns messages into a state for the `Controller`, and publishes what that returns."""
 
-    def __init__(self) -> None:
-        """Load the model, and subscribe to what it and the safety states read."""
+    def __init__(self, policy: Policy | None = None) -> None:
+        """Load the model, and subscribe to what is read. A `policy` takes the model's place."""
         super().__init__("policy_node", Parameters)
         settings = self.settings
         warm_up = 0.0 if settings.autostart else WARM_UP
-        self._controller = Controller(self.model, settings.ramp_speed, warm_up=warm_up)
+        driving = driving_options(settings) | {"policy": policy}
+        self._controller = Controller(self.model, settings.ramp_speed, warm_up=warm_up, **driving)
+        self._driver = self._controller.driver
+        # A relayed program that sends no gains has a driver that takes none.
+        self._gains_change = bool(policy or settings.guard) and not settings.relay
+        self._relayed_stamp: int | None = None
         prefix = "shadow/" if settings.shadow else ""
         self._outputs = CommandPublisher(self, self.robot, settings.command_joints, prefix)
         self._complaint: tuple[int, Complaint] | None = None  # the estimator's last, and its stamp
         self.create_service(Trigger, "~/enable", self._enable)
         self.create_service(Trigger, "~/stop", self._stop)
         self.create_subscription(DiagnosticArray, COMPLAINTS, self._complaint_received, 1)
+        offer_driving(self, self._driver)
+        if settings.relay:
+            qos = QoSProfile(depth=1, reliability=self.reliability)
+            self.create_subscription(JointState, RELAYED, self._relay, qos)
         self._odometry = [PELVIS, *SOLES, COM]
-        if any(TERMS[name].source == "torso" for name in self.model.info.observation):
+        models = [self.model, driving["guard"]]
+        terms = [name for each in models if each for name in each.info.observation]
+        if policy or any(TERMS[name].source == "torso" for name in terms):
             self._odometry.append(TORSO)
         self.listen([*self._odometry, *WRENCHES])
 
@@ -81,8 +100,31 @@ class PolicyNode(PeriodicNode):
             targets = controller.update(state, measured)
             if controller.mode is Mode.WAITING and self.settings.autostart and not self._refusal():
                 controller.enable()
-        self._publish(targets)
+        if self.lockstep or not (controller.mode is Mode.ACTIVE and self._driver.relaying):
+            self._publish(targets)
+        if self._relayed_stamp == 0:
+            self._relayed_stamp = None
         self._report()
+
+    def _relay(self, message: JointState) -> None:
+        """Pass a program's targets on at once, or in lockstep with the state that they answer."""
+        self._relayed_stamp = messages.nanoseconds(message.header.stamp)
+        try:
+            command = read_targets(self.robot, message.name, message.position)
+        except ValueError as error:
+            self._driver.refuse(f"its targets were refused: {error}")
+            return
+        self._gains_change = len(command.names) < len(message.name)
+        if self.lockstep:
+            self._driver.receive(command)
+        elif passed := self._controller.relay(command):
+            self._publish(passed.targets)
+
+    def awaits_more(self) -> bool:
+        """Return whether a relayed program has yet to answer this state."""
+        if not self.settings.relay or self.excused():
+            return False
+        return self._relayed_stamp not in (0, self.synchroniser.now)
 
     def _state(self, measured: Angles) -> RobotState:
         frames = messages.read_frames({topic: self.latest[topic] for topic in self._odometry})
@@ -135,7 +177,9 @@ class PolicyNode(PeriodicNode):
         return bool(complaint and complaint.fatal)
 
     def _harmless(self) -> bool:
-        """Return whether starting unasked could move nothing real."""
+        """Return whether starting unasked would move nothing real."""
+        if self._driver.relay and not self._driver.relay.last.value:
+            return False  # a simulation waits, so that the program can start it
         return self.settings.shadow or (
             self.identify_source() and self._outputs.feeds_only_a_simulator()
         )
@@ -146,13 +190,19 @@ class PolicyNode(PeriodicNode):
         return self._controller.refusal or self._outputs.rival()
 
     def _publish(self, targets: Angles) -> None:
+        command = self._controller.command
+        if targets and command and self._gains_change and self.settings.send_gains:
+            targets = with_gains(command)
         self._outputs.publish(targets, messages.stamp_at(self.synchroniser.now or 0))
 
     def _report(self) -> None:
         mode, gaps = self._controller.mode, self._controller.watchdog.gaps
         if mode is not Mode.WAITING:
-            level = ERROR if mode is Mode.STOPPED else OK
-            self.health.report(level, f"{mode.value}: {self._controller.cause}", gaps=gaps)
+            level = ERROR if mode is Mode.STOPPED else WARN if self._driver.guarding else OK
+            counts = {"takeovers": self._driver.guard.takeovers} if self._driver.guard else {}
+            self.health.report(
+                level, f"{mode.value}: {self._controller.cause}", gaps=gaps, **counts
+            )
         elif refusal := self._refusal():
             named = refusal if refusal.startswith("waiting") else f"waiting: {refusal}"
             self.health.report(WARN, named, gaps=gaps)

@@ -1,10 +1,11 @@
 """A policy turns states into joint commands. Ours is an actor behind an observation pipeline."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from push_recovery.policy.imported import ImportedPolicy
 from push_recovery.policy.low_pass import Filter, LowPass
 from push_recovery.policy.model_file import Model
 from push_recovery.policy.observation import observe
@@ -14,6 +15,7 @@ from push_recovery.robot.geometry import Array, Mask
 from push_recovery.robot.state import RobotState
 
 
+@runtime_checkable
 class Policy(Protocol):
     """Whatever drives the joints while a controller is active."""
 
@@ -22,6 +24,14 @@ class Policy(Protocol):
 
     def act(self, state: RobotState) -> JointCommand:
         """Return the command for all driven joints, in the robot's order, once for each state."""
+
+
+@runtime_checkable
+class WalkingPolicy(Policy, Protocol):
+    """A policy that also takes a velocity command."""
+
+    def steer(self, velocity: Array) -> None:
+        """Take the command before each `act`: forward and left in m/s, and the turn in rad/s."""
 
 
 class ObservationPipeline:
@@ -44,7 +54,7 @@ class ObservationPipeline:
 
 
 class ActorPolicy:
-    """The `Policy` of a model file."""
+    """The `Policy` of a model file from `train`."""
 
     def __init__(self, model: Model) -> None:
         """Expect states at the model's `state_rate`."""
@@ -72,3 +82,9 @@ class ActorPolicy:
             self._command = self._model.robot.command(self._pipeline.targets(action))
         self._states_seen += 1
         return self._command
+
+
+def policy_of(model: Model) -> Policy:
+    """Return the policy that a model file describes."""
+    description = model.info.imported
+    return ImportedPolicy(model, description) if description else ActorPolicy(model)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from push_recovery.errors import UserError
-from push_recovery.evaluation.replay import replay, simulated_robot
+from push_recovery.evaluation.replay import model_of, replay, simulated_robot
 from push_recovery.evaluation.results import STRATEGIES, Results, Trial
 from push_recovery.evaluation.trial import Recording
-from push_recovery.policy.model_file import Model
 from push_recovery.robot.description import Robot
 
 
@@ -40,9 +39,9 @@ def chosen_trials(results: Results) -> dict[str, Trial]:
 def replay_examples(results: Results, asked: Trial | None = None) -> list[Example] | str:
     """Return the examples, or why there are none: a report is worth having without them."""
     chosen = ({"The trial asked for": asked} if asked else {}) | chosen_trials(results)
-    print(f"Replaying and drawing {len(chosen)} trials of {results.model}", file=sys.stderr)
+    print(f"Replaying and drawing {len(chosen)} trials of {results.subject}", file=sys.stderr)
     try:
-        model = Model(results.model)
+        model = model_of(results)
         recordings = replay(results, list(chosen.values()), model)
     except UserError as error:
         return str(error)

@@ -32,7 +32,7 @@ def pelvis_and_torso(evaluations: Sequence[Results]) -> list[tuple[Results, Resu
 
     def subject(each: Results) -> tuple[object, ...]:
         others = set(each.scenario.split(",")) - {"nominal", "torso"}
-        return each.weights, each.simulator, each.provenance, others
+        return each.weights, each.guard, each.simulator, each.provenance, others
 
     on_torso = [each for each in evaluations if "torso" in each.scenario.split(",")]
     return [
@@ -117,6 +117,8 @@ def simulator_gaps(evaluations: Sequence[Results]) -> Iterator[tuple[Results, Re
     """Yield each model's ratings in Gazebo and MuJoCo, and their gap as a share of Gazebo's."""
     for gazebo, mujoco in itertools.permutations(evaluations, 2):
         same = (gazebo.weights, gazebo.scenario) == (mujoco.weights, mujoco.scenario)
+        if gazebo.guard != mujoco.guard:
+            continue
         if not same or (gazebo.simulator, mujoco.simulator) != ("gazebo", "mujoco"):
             continue
         if set(gazebo.provenance.differences(mujoco.provenance)) - {"engine"}:

@@ -1,7 +1,7 @@
 """Drawing the robot without a display: its few convex shapes, painted back to front."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib import font_manager
@@ -122,12 +122,24 @@ class Scene:
 
 def animation(robot: Robot, recording: Recording, size: tuple[int, int] = (560, 340)) -> bytes:
     """Return a trial as a looping GIF in real time, from just before its push."""
-    scene = Scene(robot, recording.snapshots, recording.trial.direction_deg, size)
-    caption = trial_line(recording.trial)
-    seconds = np.array([snapshot.seconds for snapshot in recording.snapshots])
-    times = np.arange(max(-0.5, seconds[0]), seconds[-1] + 1e-6, FRAME_SECONDS)
-    frames = [scene.picture(int(np.abs(seconds - time).argmin()), caption) for time in times]
-    return _gif(frames, FRAME_SECONDS, palette_from=frames[min(len(frames) - 1, 15)])
+    return comparison(robot, {trial_line(recording.trial): recording}, size, lead=0.5)
+
+
+def comparison(
+    robot: Robot, recordings: Mapping[str, Recording], size: tuple[int, int], lead: float
+) -> bytes:
+    """Return trials side by side under their captions, from `lead` seconds before the push."""
+    clocks = [np.array([each.seconds for each in r.snapshots]) for r in recordings.values()]
+    end = max(clock[-1] for clock in clocks)
+    times = np.arange(max(-lead, clocks[0][0]), end + 1e-6, FRAME_SECONDS)
+    frames = [Image.new("RGB", (size[0] * len(clocks), size[1])) for _ in times]
+    for column, (caption, recording) in enumerate(recordings.items()):
+        scene = Scene(robot, recording.snapshots, recording.trial.direction_deg, size)
+        for frame, time in zip(frames, times, strict=True):
+            nearest = int(np.abs(clocks[column] - time).argmin())
+            frame.paste(scene.picture(nearest, caption), (column * size[0], 0))
+    pushed = min(len(frames) - 1, int(times.searchsorted(0.1)))  # so that the arrow keeps its red
+    return _gif(frames, FRAME_SECONDS, palette_from=frames[pushed])
 
 
 def captioned_animation(

@@ -1,6 +1,7 @@
 """A model on a simulated robot, in this process and without ROS."""
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class ClosedLoop:
         simulator: str = "mujoco",
         perturbation: Perturbation = Perturbation(),
         sensors: Sensors = "truth",
+        **driving: Any,
     ) -> None:
         """Stand the robot up, with the policy in control.
 
@@ -31,12 +33,14 @@ class ClosedLoop:
             perturbation: How the world differs from the nominal.
             sensors: `truth` shows the policy the whole state. `raw` and `raw_without_feet` give the
                 estimator a real robot's sensors, with noise.
+            driving: The options of `Driver`, such as a `guard` or a `policy` of your own.
         """
-        world = World(model.robot, PHYSICS_RATE // model.info.state_rate, perturbation)
+        has_feet = sensors == "raw" and model.robot.foot_sensors  # `truth` needs no estimator
+        self.control = ControlLoop(model, has_feet, **driving)
+        self.controller, self.driver = self.control.controller, self.control.driver
+        world = World(self.driver.robot, PHYSICS_RATE // model.info.state_rate, perturbation)
         self.plant = Plant(open_simulator(simulator, world))
         self.sensors = SensorSuite(self.plant, sensors)
-        self.control = ControlLoop(model, self.sensors.has_feet)
-        self.controller = self.control.controller
         self.reset(Start.upright(world, world.robot.stance))
 
     def reset(self, start: Start, rng: np.random.Generator | None = None) -> None:
@@ -49,6 +53,10 @@ class ClosedLoop:
     def push(self, impulse: float, direction_deg: float = 0.0, seconds: float = 0.1) -> None:
         """Start a push on the pelvis, of `impulse` N·s. 0° is forward, and 90° left."""
         self.plant.shove(self.plant.robot.pelvis, impulse, direction_deg, seconds)
+
+    def steer(self, forward: float, left: float = 0.0, turn: float = 0.0) -> None:
+        """Command a velocity, in m/s and rad/s. Like `cmd_vel`, it expires unless repeated."""
+        self.driver.steer(forward, left, turn)
 
     def cycle(self) -> RobotState:
         """Run one period of the controller, and return the true state after it."""

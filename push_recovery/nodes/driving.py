@@ -1,0 +1,66 @@
+"""The ROS side of a `Driver`: its parameters, `cmd_vel` and `~/hand_back`."""
+
+from typing import Annotated, Any
+
+from geometry_msgs.msg import Twist
+from pydantic import Field
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_srvs.srv import Trigger
+
+from push_recovery.control.driver import VELOCITY_TIMEOUT, Driver
+from push_recovery.nodes.messages import TARGETS
+from push_recovery.policy.model_file import Model
+from push_recovery.records import record
+
+VELOCITY, RELAYED = "cmd_vel", f"relay/{TARGETS}"
+
+
+@record
+class DrivingParameters:
+    """The parameters of any node that drives."""
+
+    guard: Annotated[
+        str, Field(description="A model that stands by, and takes over when a fall is coming")
+    ] = ""
+    relay: Annotated[
+        bool, Field(description="Pass on an outside program's commands, and guard it")
+    ] = False
+    hand_back: Annotated[
+        bool, Field(description="The guard hands back by itself, once the robot is at rest")
+    ] = True
+    guard_margin: Annotated[
+        float, Field(ge=0.2, le=10, description="A factor on the thresholds at which it takes over")
+    ] = 1.0
+    cmd_vel_timeout: Annotated[
+        float, Field(ge=0.02, le=10, description="Stand after this long without cmd_vel, in s")
+    ] = VELOCITY_TIMEOUT
+
+
+def driving_options(settings: DrivingParameters) -> dict[str, Any]:
+    """Return the options for a `Controller` or a `ControlLoop`."""
+    return {
+        "guard": Model(settings.guard) if settings.guard else None,
+        "relay": settings.relay,
+        "hand_back": settings.hand_back,
+        "guard_margin": settings.guard_margin,
+        "velocity_timeout": settings.cmd_vel_timeout,
+    }
+
+
+def offer_driving(node: Node, driver: Driver) -> None:
+    """Subscribe to `cmd_vel` if the policy walks, and offer `~/hand_back` if it has a guard."""
+
+    def steer(message: Twist) -> None:
+        driver.steer(message.linear.x, message.linear.y, message.angular.z)
+
+    def hand_back(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        refusal = driver.hand_back()
+        response.success, response.message = not refusal, refusal or "handed back"
+        return response
+
+    if driver.walks:
+        qos = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)  # hears either kind
+        node.create_subscription(Twist, VELOCITY, steer, qos)
+    if driver.guard:
+        node.create_service(Trigger, "~/hand_back", hand_back)
