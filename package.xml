@@ -25,8 +25,7 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>xacro</exec_depend>
 
-  <!-- mjbatch, onnx and threadpoolctl have no rosdep key: see the extras in setup.py. -->
-  <exec_depend>python3-cloudpickle</exec_depend>
+  <!-- cloudpickle, mjbatch, onnx and threadpoolctl have no rosdep key: see the extras in setup.py. -->
   <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-defusedxml</exec_depend>
   <exec_depend>python3-gymnasium-pip</exec_depend>

@@ -18,7 +18,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["push_recovery*"]),
-    package_data={"": ["py.typed", "*.jinja"]},
+    package_data={"": ["py.typed", "*.jinja", "msg/*.in", "msg/*/*.msg"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/push_recovery"]),
         (SHARE, ["package.xml"]),
@@ -69,6 +69,7 @@ setup(
             "gazebo_bridge = push_recovery.nodes.__main__:gazebo_bridge",
             "policy_node = push_recovery.nodes.__main__:policy_node",
             "state_estimator = push_recovery.nodes.__main__:state_estimator",
+            "unitree_node = push_recovery.nodes.__main__:unitree_node",
         ]
     },
 )

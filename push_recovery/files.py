@@ -1,5 +1,6 @@
 """Finding shipped files, and reading users' files."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -9,7 +10,7 @@ import yaml
 
 from push_recovery.errors import UserError
 
-DEFAULT_ROBOT = "valkyrie"
+DEFAULT_ROBOT, DEFAULT_UNITREE = "valkyrie", "g1"
 MEGABYTE = 1_000_000
 
 
@@ -18,6 +19,11 @@ def shipped_folder(name: str) -> Path:
     package = Path(__file__).resolve().parent
     roots = [package.parent, *(prefix / "share" / "push_recovery" for prefix in package.parents)]
     return next(root for root in roots if (root / "package.xml").is_file()) / name
+
+
+def cache_folder() -> Path:
+    """Return the folder for what can be made again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
 
 
 def locate(name: str | Path, folder: str, suffix: str) -> Path:

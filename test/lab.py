@@ -6,9 +6,9 @@ from collections import namedtuple
 
 import numpy as np
 
-from push_recovery import ControlLoop, JointCommand, JointReading, Model
+from push_recovery import ControlLoop, JointReading, Model
 from push_recovery.robot.geometry import UP, rotation_vector
-from push_recovery.simulation.gantry import Gantry
+from push_recovery.simulation.gantry import Gantry, stiff_hold
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
 from push_recovery.simulation.perturbation import Perturbation
 from push_recovery.simulation.plant import Plant
@@ -40,8 +40,7 @@ class Lab:
             [(self.robot.pose | (pose or {}))[name] for name in self.robot.joint_names]
         )
         self.plant.reset(Start.upright(world, angles, height=height))
-        stiff = np.maximum(self.robot.kp, np.minimum(200 * self.robot.kd, 2 * self.robot.weight))
-        self.own_command = JointCommand(self.robot.joint_names, angles, stiff, self.robot.kd)
+        self.own_command = stiff_hold(self.robot, angles)
         self.sensors = SensorSuite(self.plant, sensors)
         self.sensors.reset(np.random.default_rng(seed))
         self.loop = loop or ControlLoop(model, self.sensors.has_feet)

@@ -144,13 +144,9 @@ def _draft(
         for joint in (body.hinge for body in anatomy.pelvis.subtree()[1:])
     }
     driven = [body.hinge.name for body in anatomy.driven]
-    unitree = recognise(maker.name, angles)
-    if unitree and set(driven) <= set(unitree.motors):
-        notes.append(
-            f"mapped Unitree's motors, for mode_machine {unitree.mode_machine or 'unknown'}"
-        )
-    else:
-        unitree = None
+    if unitree := recognise(maker.name, angles, driven):
+        variant = unitree.mode_machine or "unknown"
+        notes.append(f"mapped Unitree's motors, with mode_machine {variant}")
     return RobotFile(
         name=name,
         urdf=urdf,

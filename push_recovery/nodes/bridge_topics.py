@@ -4,14 +4,11 @@ from collections.abc import Container
 
 import numpy as np
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
 
 from push_recovery.nodes import messages
-from push_recovery.nodes.state_publisher import StatePublisher
-from push_recovery.robot.urdf import write_urdf
+from push_recovery.nodes.state_publisher import StatePublisher, publish_description
 from push_recovery.simulation.interface import PHYSICS_RATE
 from push_recovery.simulation.plant import Plant
 from push_recovery.simulation.sensors import Imu, Sensors, SensorSuite
@@ -30,9 +27,7 @@ class BridgeTopics:
         self._joint_publisher = node.create_publisher(JointState, messages.JOINTS, 10)
         self._joints = JointState()
         self._clock = node.create_publisher(Clock, "/clock", 10)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        description = node.create_publisher(String, "robot_description", latched)
-        description.publish(String(data=write_urdf(robot.name, robot.links)))
+        publish_description(node, robot)
 
     def reset(self, rng: np.random.Generator) -> None:
         """Restart the sensors, drawing their errors from `rng`."""

@@ -29,14 +29,14 @@ MAX_SCHEDULED = 1000
 class ExtraTopics:
     """Publishes the plant's ground truth, and serves `apply_link_wrench`."""
 
-    def __init__(self, node: Node, plant: Plant) -> None:
-        """Advertise what the installed message packages allow."""
+    def __init__(self, node: Node, plant: Plant, tf: bool = True) -> None:
+        """Advertise what the installed message packages allow. Without `tf`, another node does."""
         self._plant = plant
         self._scoped = [f"{plant.robot.name}::{link.name}" for link in plant.robot.links]
         topics: dict[str, tuple[Any, Callable[[], Any]]] = {
             "markers": (MarkerArray, partial(markers, plant))
         }
-        if importlib.util.find_spec("tf2_msgs"):
+        if tf and importlib.util.find_spec("tf2_msgs"):
             from tf2_msgs.msg import TFMessage
 
             topics["/tf"] = TFMessage, lambda: TFMessage(transforms=[self._transform()])
@@ -64,10 +64,8 @@ class ExtraTopics:
         return message
 
     def _transform(self) -> TransformStamped:
-        message = self._stamped(TransformStamped(child_frame_id=self._plant.robot.pelvis))
-        messages.write_xyz(message.transform.translation, self._plant.links.position[0])
-        messages.write_quaternion(message.transform.rotation, self._plant.links.rotation[0])
-        return message
+        plant, stamp = self._plant, messages.stamp_at(self._plant.now * STEP_NANOSECONDS)
+        return messages.transform(plant.robot.pelvis, plant.links[0], stamp)
 
     def _link_states(self, message: Any) -> Any:
         message.name = self._scoped

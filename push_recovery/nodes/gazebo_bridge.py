@@ -11,35 +11,40 @@ import numpy as np
 from geometry_msgs.msg import WrenchStamped
 from pydantic import Field
 from rclpy.node import Node
-from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from push_recovery.errors import UserError
-from push_recovery.files import DEFAULT_ROBOT
-from push_recovery.nodes import messages
-from push_recovery.nodes.bridge_topics import BridgeTopics
+from push_recovery.files import DEFAULT_ROBOT, DEFAULT_UNITREE
+from push_recovery.nodes import messages, network
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.extra_topics import ExtraTopics
 from push_recovery.nodes.runtime import ERROR, OK, WARN, Health, read_parameters
+from push_recovery.nodes.topic_interface import TopicInterface
+from push_recovery.nodes.unitree_interface import UnitreeInterface
 from push_recovery.policy.model_file import Model
 from push_recovery.processes import child_process
 from push_recovery.records import record
+from push_recovery.simulation.gantry import stiff_hold
 from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
-from push_recovery.simulation.sensors import STEP_NANOSECONDS, Sensors
+from push_recovery.simulation.sensors import Sensors
+from push_recovery.unitree.firmware import unitree_plant
 
 REPEAT_SECONDS = 0.1  # of wall time, between repeats of a state that nobody has answered
-MAX_LAG = 0.25  # s. Further behind the wall clock than this, the bridge gives up catching up.
 
 
 @record
 class Parameters:
     """The bridge's parameters."""
 
-    model: Annotated[str, Field(description="The model file whose robot is simulated")] = (
-        DEFAULT_ROBOT
-    )
+    model: Annotated[
+        str, Field(description="The model whose robot is simulated: valkyrie, or g1 for `unitree`")
+    ] = ""
     simulator: Annotated[Literal["gazebo", "mujoco"], Field(description="The engine")] = "gazebo"
+    interface: Annotated[
+        Literal["topics", "unitree"],
+        Field(description="Use standard `topics`, or be a `unitree` robot on lowstate and lowcmd"),
+    ] = "topics"
     lockstep: Annotated[
         bool, Field(description="Wait for the answer to each state, and never for the wall clock")
     ] = False
@@ -69,95 +74,74 @@ class Bridge(Node):
         self.settings = settings = read_parameters(self, Parameters)
         if settings.gui and not (settings.simulator == "gazebo" and shutil.which("gz")):
             raise UserError("the window needs the simulator `gazebo`, and `gz` on the PATH")
-        if plant is None:
-            model = Model(settings.model)
-            world = World(model.robot, PHYSICS_RATE // model.info.state_rate, gui=settings.gui)
-            plant = Plant(open_simulator(settings.simulator, world), settings.target_timeout)
-        self.plant, self.health = plant, Health(self)
-        self._topics = BridgeTopics(self, plant, settings.sensors)
-        self._extras = ExtraTopics(self, plant)
-        self._targets = self.create_subscription(
-            JointState, messages.TARGETS, self._take_targets, 1
+        self._unitree = settings.interface == "unitree"
+        # A real Unitree robot runs whether it is commanded or not. A trial has to wait.
+        self._waits_for_commands = bool(plant) or not self._unitree
+        self.plant, self.health = plant or self._own_plant(), Health(self)
+        shared = self, self.plant, settings.lockstep, self._complain
+        self._interface = (
+            UnitreeInterface(*shared)
+            if self._unitree
+            else TopicInterface(*shared, settings.sensors)
         )
+        self._extras = ExtraTopics(self, self.plant, tf=not self._unitree)
         self.create_subscription(WrenchStamped, "push", self._take_push, 10)
         self.create_service(Trigger, "reset", self._take_reset)
         self._events = Events(self)
         self._complaint, self._complained_at = "", -math.inf
+        self._stand_up()
+
+    def _own_plant(self) -> Plant:
+        settings = self.settings
+        if self._unitree:
+            network.require(self, network.LOOPBACK)  # no real robot's driver may hear this one
+        model = Model(settings.model or (DEFAULT_UNITREE if self._unitree else DEFAULT_ROBOT))
+        world = World(model.robot, PHYSICS_RATE // model.info.state_rate, gui=settings.gui)
+        if self._unitree:
+            return unitree_plant(settings.simulator, world)
+        return Plant(open_simulator(settings.simulator, world), settings.target_timeout)
+
+    def _stand_up(self) -> None:
+        plant = self.plant
         self.reset(Start.upright(plant.world, plant.robot.stance), np.random.default_rng(0))
+        if self._unitree:
+            plant.apply(stiff_hold(plant.robot, plant.robot.stance))
 
     def reset(self, start: Start, rng: np.random.Generator) -> None:
-        """Start again. The clock jumps back, which resets the policy and the estimator too."""
+        """Start again. The clock jumps back, which resets the other nodes too."""
         self.plant.reset(start)
-        self._topics.reset(rng)
-        self._answered = self._reset_wanted = False
-        self._state_due = self._taken_at = time.monotonic()
+        self._interface.reset(rng)
+        self._reset_wanted = False
 
     def cycle(self, while_waiting: Callable[[float], None] = lambda _: None) -> None:
-        """Publish the state, and run the physics to the next one.
+        """Publish the state, and run the physics for one control period.
 
         In lockstep, and before the first targets, it waits for the answer. Meanwhile it calls
         `while_waiting` now and then with the seconds gone by, which may raise to give up.
         """
-        plant = self.plant
-        self._answered, self._taken_at = False, time.monotonic()
-        self._topics.measure()
-        self._topics.publish()
+        interface = self._interface
+        interface.measure()
+        interface.publish()
         self._extras.publish()
-        first, last = plant.now, plant.now + plant.world.sensor_steps
-        if self.settings.lockstep or plant.commanded_at is None:
+        if self.settings.lockstep or (self._waits_for_commands and not interface.commanded):
             self._await_answer(while_waiting)
-            self._state_due = self._taken_at = time.monotonic()
-        if self.settings.lockstep:
-            plant.advance(last)
-        else:
-            self._run_in_real_time(first, last)
+            interface.resume()
+        interface.run_period(self._events)
         if self._reset_wanted:
-            self.reset(Start.upright(plant.world, plant.robot.stance), np.random.default_rng(0))
+            self._stand_up()
         self._report()
 
     def _await_answer(self, while_waiting: Callable[[float], None]) -> None:
-        repeated = time.monotonic()
-        while not self._answered and not (self._reset_wanted and self.plant.commanded_at):
+        interface = self._interface
+        began = repeated = time.monotonic()
+        while not interface.answered and not (self._reset_wanted and interface.commanded):
             self._events.spin_once(REPEAT_SECONDS)
-            if not self._answered and time.monotonic() - repeated > REPEAT_SECONDS:
+            if not interface.answered and time.monotonic() - repeated > REPEAT_SECONDS:
                 repeated = time.monotonic()
-                while_waiting(repeated - self._taken_at)
-                self._topics.publish()
+                while_waiting(repeated - began)
+                interface.publish()
                 self._extras.publish()
                 self._report(waiting=True)
-
-    def _run_in_real_time(self, first: int, last: int) -> None:
-        """Run one period by the wall clock.
-
-        The physics is much faster than real time, so it can run after the fact: `_take_targets`
-        first brings it up to the moment at which they arrived. Once this period's answer is in,
-        nothing else is expected, and the rest is computed ahead.
-        """
-        period = (last - first) / PHYSICS_RATE
-        self._state_due = max(self._state_due + period, time.monotonic() - MAX_LAG)
-        while not self._answered and (left := self._taken_at + period - time.monotonic()) > 0:
-            self._events.spin_once(left)
-            if self.plant.timed_out and time.monotonic() > self._state_due - period / 2:
-                break  # nobody is answering, so keep time
-        self.plant.advance(last)
-        self._events.spin_once(0)
-        while (left := self._state_due - time.monotonic()) > 0:
-            self._events.spin_once(left)
-
-    def _take_targets(self, message: JointState) -> None:
-        plant, published = self.plant, self._topics.step
-        if not self.settings.lockstep and plant.commanded_at is not None:
-            late = math.ceil((time.monotonic() - self._taken_at) * PHYSICS_RATE)
-            plant.advance(published + min(late, plant.world.sensor_steps))
-        stamp = round(messages.nanoseconds(message.header.stamp) / STEP_NANOSECONDS)
-        if self.settings.lockstep and stamp and stamp != published:
-            return  # the answer to a repeat, which has been acted on
-        try:
-            plant.command_targets(message.name, message.position, stamp or plant.now)
-        except ValueError as error:
-            self._complain(f"refused joint targets: {error}")
-        else:
-            self._answered |= stamp in (0, published)
 
     def _take_push(self, message: WrenchStamped) -> None:
         robot, frame = self.plant.robot, message.header.frame_id
@@ -181,8 +165,9 @@ class Bridge(Node):
         self._complaint, self._complained_at = message, time.monotonic()
 
     def _report(self, waiting: bool = False) -> None:
-        topic = self._targets.topic_name
-        if self._targets.get_publisher_count() > 1:
+        topic = self._interface.commands.topic_name
+        # On lowcmd, a second publisher is the standby.
+        if not self._unitree and self.count_publishers(topic) > 1:
             self.health.report(ERROR, f"{topic} has a second publisher. Stop one of them")
         elif time.monotonic() - self._complained_at < 1.0:
             self.health.report(WARN, self._complaint)

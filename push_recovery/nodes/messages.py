@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from geometry_msgs.msg import Pose, Quaternion, Wrench, WrenchStamped
+from geometry_msgs.msg import Pose, Quaternion, TransformStamped, Wrench, WrenchStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Imu, JointState
 
@@ -151,6 +151,15 @@ def write_pose(message: Pose, frame: Frame) -> None:
     """Fill a pose."""
     write_xyz(message.position, frame.position)
     write_quaternion(message.orientation, frame.rotation)
+
+
+def transform(link: str, frame: Frame, stamp: Time) -> TransformStamped:
+    """Return a link's pose in the world, for /tf."""
+    message = TransformStamped(child_frame_id=link)
+    message.header.stamp, message.header.frame_id = stamp, WORLD_FRAME
+    write_xyz(message.transform.translation, frame.position)
+    write_quaternion(message.transform.rotation, frame.rotation)
+    return message
 
 
 def write_wrench(message: Wrench, wrench: Array) -> None:

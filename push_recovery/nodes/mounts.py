@@ -2,16 +2,32 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
 
 from push_recovery.control.checks import BadInputError
 from push_recovery.errors import UserError
+from push_recovery.records import record
 from push_recovery.robot.checks import mount_fault
 from push_recovery.robot.description import Mount, Robot
 from push_recovery.robot.geometry import Pose, vector
 
 
-def with_imu(robot: Robot, link: str, pose: Sequence[float], frame: str) -> Robot:
+@record
+class ImuParameters:
+    """Of any node that reads the IMU."""
+
+    imu_link: Annotated[str, Field(description="The link that carries the IMU")] = ""
+    imu_pose: Annotated[
+        tuple[float, ...], Field(description="The IMU's x, y, z, roll, pitch and yaw in that link")
+    ] = ()
+    imu_frame: Annotated[str, Field(description="The frame_id of the IMU's messages")] = ""
+
+
+def with_imu(robot: Robot, changes: ImuParameters) -> Robot:
     """Return the robot with these changes to its IMU. On another link, it starts at the origin."""
+    link, pose, frame = changes.imu_link, changes.imu_pose, changes.imu_frame
     if not (link or pose or frame):
         return robot
     if link and link not in robot.link_index:

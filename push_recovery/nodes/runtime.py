@@ -3,7 +3,7 @@
 import difflib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -13,9 +13,11 @@ from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor
 from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
 from push_recovery.errors import UserError
 from push_recovery.records import parse
+from push_recovery.robot.readings import SECOND
 
 T = TypeVar("T")
 
@@ -100,6 +102,30 @@ class Health:
         self._sent_at = -math.inf
         self.report(WARN, message, **self._counts)
         self._publisher.wait_for_all_acked(FLUSH)
+
+
+def offer(node: Node, name: str, action: Callable[[], tuple[bool, str]]) -> None:
+    """Offer a `Trigger` service. `action` returns whether it has succeeded, and a message."""
+
+    def serve(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success, response.message = action()
+        return response
+
+    node.create_service(Trigger, name, serve)
+
+
+def watchdog_clock(node: Node) -> Callable[[], float]:
+    """Return a steady clock in s, which under `use_sim_time` stands still with the simulator."""
+    if node.get_parameter("use_sim_time").value:
+        return lambda: node.get_clock().now().nanoseconds / SECOND
+    return time.monotonic
+
+
+def cause_of_end(error: BaseException) -> str:
+    """Say why a node's loop has ended."""
+    # Inside rclpy's bindings, an interrupt turns into another error.
+    asked = KeyboardInterrupt in (type(error), type(error.__context__))
+    return "the node was shut down" if asked else f"the node failed: {error!r}"
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from push_recovery.control.checks import BadInputError
 from push_recovery.control.estimator import StateEstimator
 from push_recovery.nodes import messages, wire
 from push_recovery.nodes.messages import COMPLAINTS, PELVIS_IMU, WRENCHES
-from push_recovery.nodes.mounts import check_frame, with_imu
+from push_recovery.nodes.mounts import ImuParameters, check_frame, with_imu
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
 from push_recovery.nodes.runtime import ERROR, OK, WARN
 from push_recovery.nodes.state_publisher import ODOMETRY, StatePublisher
@@ -21,18 +21,13 @@ from push_recovery.robot.state import RobotState
 
 
 @record
-class Parameters(InputParameters):
+class Parameters(ImuParameters, InputParameters):
     """The estimator's parameters."""
 
     contact: Annotated[
         Literal["auto", "sensors", "efforts"],
         Field(description="Foot forces from `sensors` or joint `efforts`. `auto` asks the model"),
     ] = "auto"
-    imu_link: Annotated[str, Field(description="The link that carries the IMU")] = ""
-    imu_pose: Annotated[
-        tuple[float, ...], Field(description="The IMU's x, y, z, roll, pitch and yaw in that link")
-    ] = ()
-    imu_frame: Annotated[str, Field(description="The frame_id of the IMU's messages")] = ""
 
 
 class EstimatorNode(PeriodicNode):
@@ -42,7 +37,7 @@ class EstimatorNode(PeriodicNode):
         """Load the robot from the model file."""
         super().__init__("state_estimator", Parameters)
         settings = self.settings
-        self.robot = with_imu(self.robot, settings.imu_link, settings.imu_pose, settings.imu_frame)
+        self.robot = with_imu(self.robot, settings)
         self._sensors = settings.contact == "sensors"
         if settings.contact == "auto":
             self._sensors = self.robot.foot_sensors

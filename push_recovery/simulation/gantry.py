@@ -1,7 +1,9 @@
-"""A rope from a winch overhead, which follows the robot along its rail."""
+"""What holds a robot up before a policy does: a rope from a winch on a rail, or stiff joints."""
 
 import numpy as np
 
+from push_recovery.robot.actuator import JointCommand
+from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import UP, Array, length
 from push_recovery.simulation.interface import PHYSICS_RATE, Load
 from push_recovery.simulation.plant import Plant
@@ -11,6 +13,14 @@ STRETCH = 0.02  # m, under the whole weight
 DAMPING_RATE = 20.0  # 1/s, times the robot's mass
 HOOK_HEIGHT = 0.6  # above the CoM, as a share of its height: about the shoulders
 RAIL_RATE = 1.0  # 1/s: how quickly the winch comes to be above the robot
+HOLD_RATE = 200.0  # 1/s: the most kp for each kd that does not ring
+HOLD_ARM = 2.0  # m: kp for each newton of weight
+
+
+def stiff_hold(robot: Robot, angles: Array) -> JointCommand:
+    """Return a command so stiff that the robot stands by it, as under a controller of its own."""
+    kp = np.maximum(robot.kp, np.minimum(HOLD_RATE * robot.kd, HOLD_ARM * robot.weight))
+    return JointCommand(robot.joint_names, angles, kp, robot.kd)
 
 
 class Gantry:

@@ -1,5 +1,8 @@
 """The robot's end of the protocol, on a simulated plant."""
 
+import dataclasses
+import math
+
 import numpy as np
 from transforms3d.euler import mat2euler
 
@@ -8,7 +11,7 @@ from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.geometry import quaternion_from_rotation
 from push_recovery.robot.readings import ImuReading
 from push_recovery.robot.state import JointState
-from push_recovery.simulation.interface import PHYSICS_RATE
+from push_recovery.simulation.interface import PHYSICS_RATE, World, open_simulator
 from push_recovery.simulation.plant import Plant
 from push_recovery.simulation.sensors import Imu, SensorErrors, imu_frame
 from push_recovery.unitree import remote
@@ -26,18 +29,24 @@ STATE_STEPS = PHYSICS_RATE // 500  # physics steps from one state to the next
 ROOM_TEMPERATURE = 30  # °C
 
 
+def unitree_plant(simulator: str, world: World) -> Plant:
+    """Return a plant with plain PD on every motor, which takes any gains and has no timeout."""
+    MotorMap(world.controlled)  # so that its refusal comes first
+    drives = dataclasses.replace(world.perturbation, plain_drive=True, unwelded=True)
+    robot = dataclasses.replace(world.controlled, foreign=True)
+    world = dataclasses.replace(world, controlled=robot, perturbation=drives)
+    return Plant(open_simulator(simulator, world), timeout=math.inf)
+
+
 class Firmware:
     """Reports noisy sensors, and gives the motors what `LowCmd` says, for as long as it stands."""
 
     def __init__(self, plant: Plant) -> None:
-        """The plant must have a joint for each motor, and a timeout of infinity."""
+        """`plant` is from `unitree_plant`."""
         self._plant, self._motors = plant, MotorMap(plant.robot)
         names = plant.robot.joint_names
         if welded := set(self._motors.names) - set(names):
-            raise UserError(
-                f"Unitree's protocol needs every motor simulated, and {min(welded)} is welded. "
-                "Use the scenario `hardware`"
-            )
+            raise UserError(f"{min(welded)} needs a mass and a motor's limits to be simulated")
         self._joints = [names.index(name) for name in self._motors.names]
         self._holding = plant.robot.command(plant.robot.stance)
         self.buttons = 0

@@ -81,6 +81,21 @@ def intact(message: Message) -> bool:
     return crc(message.tobytes()) == message["crc"]
 
 
+def with_echo(wire: bytes, tick: int) -> bytes:
+    """Return a `LowCmd` that names the state that it answers, for a simulator that waits for it.
+
+    The protocol has no field for that, so it takes a reserved one. No real robot is sent this.
+    """
+    command = LOW_CMD.decode(wire)
+    command["reserve"][-1] = tick
+    return LOW_CMD.encode(command)
+
+
+def echo_in(command: Message) -> int:
+    """Return the tick that `with_echo` wrote."""
+    return command["reserve"][-1]
+
+
 def _data_bits(dtype: np.dtype) -> np.ndarray:
     """Return a byte for each of the type's: 0xFF in its fields, and zero in its padding."""
     if dtype.subdtype:

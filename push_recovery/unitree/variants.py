@@ -35,12 +35,12 @@ G1_VARIANTS = {
 """The name of the maker's description, for each `mode_machine`."""
 
 
-def recognise(name: str, joints: Collection[str]) -> UnitreeMotors | None:
+def recognise(name: str, joints: Collection[str], driven: Collection[str]) -> UnitreeMotors | None:
     """Return the motors of the robot with this name in the maker's file, if it is Unitree's."""
     name = re.sub(r"_with_hand|_(with_inspire|brainco).*", "", name.lower())
     for family, order in MOTOR_ORDERS.items():
         motors = [f"{each}_joint" if f"{each}_joint" in joints else None for each in order]
-        if re.match(f"{family}(_|$)", name) and all(motors[: len(_LEGS)]):
+        if re.match(f"{family}(_|$)", name) and set(driven) <= set(motors):
             numbers = {description: number for number, description in G1_VARIANTS.items()}
             while not motors[-1]:
                 motors.pop()

@@ -24,13 +24,13 @@ GAIN_RAMP_STANDING = 0.1  # a robot on its feet would sink
 SIMULATOR_SILENCE = 1.0  # s. When our simulator stalls, so does its robot, and nothing is late.
 
 
-class UnitreeDriver:
+class UnitreeLoop:
     """Give it every state, call `watch` now and then, and send its `command` after each."""
 
     def __init__(
         self,
         model: Model,
-        loop: ControlLoop,
+        control: ControlLoop,
         objection: Callable[[], str | None] = lambda: None,
         mode_machine: int | None = None,
         loopback: bool = False,
@@ -39,12 +39,12 @@ class UnitreeDriver:
 
         Args:
             model: The policy, and the robot with its map of motors.
-            loop: That model's, without foot sensors.
+            control: That model's, without foot sensors.
             objection: Returns any reason of the caller's to refuse `enable`.
             mode_machine: The variant to accept, in place of the model's.
             loopback: Whether no real robot can be reached, so that the maker's simulator may be.
         """
-        self.loop, self._objection, self._robot = loop, objection, model.robot
+        self.control, self._objection, self._robot = control, objection, model.robot
         self._motors, self._period = MotorMap(model.robot), 1 / model.info.state_rate
         self._variant = self._motors.mode_machine if mode_machine is None else mode_machine
         self._receiver = Receiver(self._motors, self._period, loopback)
@@ -57,13 +57,14 @@ class UnitreeDriver:
         self.rejected = 0
         """How many states have not."""
         self._problem: str | None = None  # with the states since the last good one
-        self._heard_at, self._skipped_at = math.inf, -math.inf
+        self._heard_at = math.inf
         self.reset()
 
     def reset(self) -> None:
         """Go back to waiting, and fall silent."""
-        self.loop.reset()
+        self.control.reset()
         self._receiver.reset()
+        self._skipped_at = -math.inf
         self._stiffness = 0.0  # the share that has ramped in
         self.command: bytes | None = None
         """The `LowCmd` to send. None until it is first enabled."""
@@ -71,7 +72,7 @@ class UnitreeDriver:
     def start_unchecked(self) -> None:
         """Let the policy take over at the next state. This is only for where nothing can move."""
         self.reset()
-        self.loop.controller.enable(ramp=False)
+        self.control.controller.enable(ramp=False)
         self._stiffness = 1.0
 
     def receive(self, wire: bytes, now: float) -> SensorReading | None:
@@ -93,15 +94,14 @@ class UnitreeDriver:
         self._heard_at, self._problem = now, None
         return self._step(state) if self._receiver.due else None
 
-    def watch(self, now: float) -> bool:
-        """Run a control period without states, if they have stopped. Return whether it did."""
+    def watch(self, now: float) -> None:
+        """Run a control period without states, if they have stopped and one is due."""
         age = now - self._heard_at - (SIMULATOR_SILENCE if self.on_bridge else 0.0)
         if age <= SILENT_PERIODS * self._period or now - self._skipped_at < 0.99 * self._period:
-            return False
+            return
         self._skipped_at, self._problem = now, self._problem or "lowstate has stopped"
-        self.loop.controller.skip(BadInputError(f"stale input: {self._problem}", age), {})
+        self.control.controller.skip(BadInputError(f"stale input: {self._problem}", age), {})
         self._encode()
-        return True
 
     @property
     def refusal(self) -> str | None:
@@ -114,16 +114,16 @@ class UnitreeDriver:
             self._wrong_robot(self.state)
             or self._objection()
             or self.monitor.fault
-            or self.loop.controller.refusal
+            or self.control.controller.refusal
         )
 
     def enable(self) -> str | None:
         """Start, unless it is running. Return why it was refused, or None."""
-        return None if self.loop.controller.running else self.refusal or self.loop.enable()
+        return None if self.control.controller.running else self.refusal or self.control.enable()
 
     def stop(self, cause: str = "stopped on request") -> None:
         """Stop, and have `command` damp if it has ever commanded."""
-        self.loop.stop(cause)
+        self.control.stop(cause)
         self._encode()
 
     def damping(self) -> bytes:
@@ -134,18 +134,18 @@ class UnitreeDriver:
 
     def _obey_remote(self, state: Message) -> None:
         self._remote.update(state)
-        if self._remote.stop and self.loop.controller.running:
+        if self._remote.stop and self.control.controller.running:
             self.stop("stopped by the remote")
         elif self._remote.enable:
             self.enable()
 
     def _step(self, state: Message) -> SensorReading:
-        controller, reading = self.loop.controller, self._receiver.read()
+        controller, reading = self.control.controller, self._receiver.read()
         self.monitor.update(state)
         fault = self._wrong_robot(state) or (self.monitor.fault if self.monitor.fatal else None)
         if fault and controller.running:
-            self.loop.stop(fault)
-        self.loop.step(reading)
+            self.control.stop(fault)
+        self.control.step(reading)
         if controller.running:
             seconds = GAIN_RAMP_STANDING if controller.mode is Mode.ACTIVE else GAIN_RAMP
             self._stiffness = min(1.0, self._stiffness + self._period / seconds)
@@ -160,7 +160,7 @@ class UnitreeDriver:
         return variant_fault(int(state["mode_machine"]), self._variant)
 
     def _encode(self) -> None:
-        controller = self.loop.controller
+        controller = self.control.controller
         if not controller.running:
             self._stiffness = 0.0
         if command := controller.command:

@@ -1,0 +1,225 @@
+"""The Unitree node: `lowstate` in, the whole control loop, `lowcmd` out."""
+
+import time
+from typing import Annotated
+
+from pydantic import Field
+from rclpy.node import Node
+
+from push_recovery.control.controller import Mode
+from push_recovery.control.loop import ControlLoop
+from push_recovery.control.support import UNLOADED
+from push_recovery.errors import UserError
+from push_recovery.files import DEFAULT_UNITREE
+from push_recovery.nodes import network
+from push_recovery.nodes.command_publisher import CommandPublisher
+from push_recovery.nodes.events import Events
+from push_recovery.nodes.low_cmd_output import LowCmdOutput
+from push_recovery.nodes.motion_switcher import RELEASE, SELECT
+from push_recovery.nodes.mounts import ImuParameters, with_imu
+from push_recovery.nodes.runtime import (
+    ERROR,
+    OK,
+    WARN,
+    Health,
+    cause_of_end,
+    offer,
+    read_parameters,
+    watchdog_clock,
+)
+from push_recovery.nodes.telemetry import Telemetry
+from push_recovery.nodes.unitree_topics import LOWCMD, LOWSTATE, advertise, subscribe
+from push_recovery.policy.model_file import Model
+from push_recovery.records import record
+from push_recovery.robot.readings import SensorReading
+from push_recovery.unitree.loop import UnitreeLoop
+from push_recovery.unitree.protocol import with_echo
+
+STATE_QUEUE = 50  # so that the estimator gets every state, even if this process is held up
+TURN_SECONDS = 0.01  # between looks at all but the states
+RESEND_SECONDS = 0.02  # without states, the command and the standby's heartbeat still go out
+
+
+@record
+class Parameters(ImuParameters):
+    """The Unitree node's parameters."""
+
+    model: Annotated[str, Field(description="A model file, or a shipped model's name")] = (
+        DEFAULT_UNITREE
+    )
+    network_interface: Annotated[
+        str, Field(description="The one that leads to the robot. Nothing else leaves loopback")
+    ] = network.LOOPBACK
+    shadow: Annotated[bool, Field(description="Command nothing: publish under shadow/ instead")] = (
+        False
+    )
+    autostart: Annotated[
+        bool, Field(description="Enable itself, once, as soon as `enable` would be accepted")
+    ] = False
+    ramp_speed: Annotated[
+        float, Field(ge=0.01, le=5, description="The fastest a joint ramps to its pose, in rad/s")
+    ] = 0.5
+    torque_scale: Annotated[
+        float, Field(ge=0.01, le=1, description="The share of the policy's gains to command")
+    ] = 1.0
+    mode_machine: Annotated[
+        int, Field(ge=-1, le=255, description="Accept this variant. -1 takes the model's")
+    ] = -1
+    standby_timeout: Annotated[
+        float,
+        Field(ge=0.05, le=60, description="The standby damps when the node hangs this long, in s"),
+    ] = 0.2
+
+
+class UnitreeNode(Node):
+    """Answers every state, at once, with the command of the last control period."""
+
+    def __init__(self) -> None:
+        """Load the model, join the robot's network, and command nothing."""
+        super().__init__("unitree_node", automatically_declare_parameters_from_overrides=True)
+        self.settings = settings = read_parameters(self, Parameters)
+        interface = settings.network_interface or network.LOOPBACK
+        self._loopback = interface == network.LOOPBACK
+        self._simulated = self.get_parameter("use_sim_time").value
+        if self._simulated and not self._loopback:
+            raise UserError("use_sim_time would stop the watchdog, so it is only for loopback")
+        network.require(self, interface)
+
+        model = Model(settings.model)
+        model.robot = with_imu(model.robot, settings)
+        control = ControlLoop(model, False, settings.ramp_speed, settings.torque_scale)
+        variant = None if settings.mode_machine < 0 else settings.mode_machine
+        self._loop = UnitreeLoop(model, control, self._objection, variant, self._loopback)
+        self._controller, self._weight = control.controller, model.robot.weight
+        self._health, self._telemetry = Health(self), Telemetry(self, model.robot)
+        self._now, self._autostart = watchdog_clock(self), settings.autostart
+
+        self._sent_at = time.monotonic()
+        self._output: LowCmdOutput | None = None
+        if settings.shadow:
+            self._shadow = advertise(self, LOWCMD, "shadow/")
+            self._shadow_targets = CommandPublisher(self, model.robot, (), "shadow/")
+        else:
+            self._output = LowCmdOutput(self, interface, settings.standby_timeout)
+            offer(self, "~/release", self._release)
+            offer(self, "~/restore", self._restore)
+        offer(self, "~/enable", self._enable)
+        offer(self, "~/stop", self._stop)
+        self._states = subscribe(self, LOWSTATE, self._take_state, STATE_QUEUE)
+
+    def spin(self) -> None:
+        """Run until interrupted, or until something fails. Either ends in damping."""
+        events, next_turn = Events(self), 0.0
+        try:
+            while True:
+                events.spin_once(TURN_SECONDS)
+                self._loop.watch(self._now())
+                if time.monotonic() > next_turn:
+                    next_turn = time.monotonic() + TURN_SECONDS
+                    self._take_turn()
+        except BaseException as error:
+            self._loop.stop(cause_of_end(error))
+            if self._output:
+                self._output.close(self._loop.command)
+            self._health.report_last(f"stopped: {self._controller.cause}")
+            raise
+
+    def _take_state(self, wire: bytes) -> None:
+        reading = self._loop.receive(wire, self._now())
+        self._send()
+        if reading:
+            self._show(reading)
+
+    def _send(self) -> None:
+        loop, output = self._loop, self._output
+        if (output is None or output.supervise(loop)) and (command := loop.command):
+            if self._simulated and loop.state is not None:
+                command = with_echo(command, loop.state["tick"])
+            (output or self._shadow).publish(command)
+        self._sent_at = time.monotonic()
+
+    def _show(self, reading: SensorReading) -> None:
+        self._telemetry.publish(reading, self._loop.control.estimator.state)
+        if self.settings.shadow and (command := self._controller.command):
+            self._shadow_targets.publish(command.targets, self.get_clock().now().to_msg())
+
+    def _take_turn(self) -> None:
+        """Do what does not hang on a state."""
+        loop, waiting = self._loop, self._controller.mode is Mode.WAITING
+        if self._output:
+            self._output.switcher.poll()
+        if time.monotonic() - self._sent_at > RESEND_SECONDS:
+            self._send()
+        if waiting and self._loopback:
+            publishers = self.get_publishers_info_by_topic(self._states.topic_name)
+            loop.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}
+        if waiting and loop.state is not None:
+            if self.settings.shadow or (self._autostart and loop.on_bridge):
+                loop.start_unchecked()
+            elif self._autostart:
+                loop.enable()
+        self._autostart &= waiting
+        self._report()
+
+    def _objection(self) -> str | None:
+        if self.count_publishers(self._states.topic_name) > 1:
+            return f"{self._states.topic_name} has a second publisher"
+        return self._output.objection() if self._output else None
+
+    def _report(self) -> None:
+        loop, controller = self._loop, self._controller
+        level, text = OK, f"{controller.mode.value}: {controller.cause}"
+        if controller.mode is Mode.STOPPED:
+            level = ERROR
+        elif controller.running and (warning := loop.monitor.warning):
+            level, text = WARN, f"{controller.mode.value}: {warning}"
+        elif not controller.running:
+            level, text = WARN, self._waiting_for()
+        self._health.report(level, text, gaps=controller.watchdog.gaps, rejected=loop.rejected)
+
+    def _waiting_for(self) -> str:
+        if self._loop.state is None and not self._loop.rejected:
+            hint = "Check ROS_DOMAIN_ID: a robot's is 0"
+            if self._loopback:
+                hint = "A real robot is heard only if `network_interface` names the way to it"
+            return f"waiting for {self._states.topic_name}. {hint}"
+        if refusal := self._loop.refusal:
+            return f"waiting: {refusal}"
+        call = f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
+        note = f". Note that {warning}" if (warning := self._loop.monitor.warning) else ""
+        return f"waiting to be enabled with the remote's start button, or: {call}{note}"
+
+    def _enable(self) -> tuple[bool, str]:
+        refusal = self._loop.enable()
+        return not refusal, refusal or self._controller.mode.value
+
+    def _stop(self) -> tuple[bool, str]:
+        self._loop.stop()
+        self._send()
+        return True, self._controller.cause
+
+    def _release(self) -> tuple[bool, str]:
+        """Turn the built-in controller off, unless the robot would drop."""
+        assert self._output
+        switcher, state = self._output.switcher, self._loop.control.estimator.state
+        if switcher.mode == "":
+            return True, "the built-in controller is already off"
+        if not (switcher.mode and state):
+            return False, "the robot has not said what it is doing yet"
+        if state.sole_wrenches[:, 2].sum() > UNLOADED * self._weight:
+            return False, "the robot stands on its feet, and would fall. Hang it first"
+        switcher.request(RELEASE)
+        return True, f"asked the robot to release '{switcher.mode}'"
+
+    def _restore(self) -> tuple[bool, str]:
+        """Fall silent, and turn the built-in controller on again."""
+        assert self._output
+        switcher = self._output.switcher
+        if self._controller.running:
+            return False, "hang the robot and call `stop` first"
+        if not switcher.last_mode:
+            return False, "this node has not seen a built-in controller. Restart the robot instead"
+        self._loop.reset()
+        self._send()
+        switcher.request(SELECT, name=switcher.last_mode)
+        return True, f"asked the robot to select '{switcher.last_mode}'"
