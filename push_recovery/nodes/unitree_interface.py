@@ -49,7 +49,7 @@ class UnitreeInterface:
     def measure(self) -> None:
         """Read the sensors."""
         state = self.firmware.measure()
-        self.answered, self._tick, self._state = False, state["tick"], LOW_STATE.encode(state)
+        self.answered, self.tick, self._state = False, state["tick"], LOW_STATE.encode(state)
 
     def publish(self) -> None:
         """Send the time, and the state that was last measured."""
@@ -87,7 +87,7 @@ class UnitreeInterface:
     def _take_command(self, wire: bytes) -> None:
         try:
             command = self.firmware.check(wire)
-            if self._lockstep and echo_in(command) != self._tick:
+            if self._lockstep and echo_in(command) != self.tick:
                 return
             self.firmware.obey(command)
         except ValueError as error:
