@@ -35,7 +35,7 @@ def write_odometry(message, frame):
 class Peer(contextlib.ExitStack):
     """Whatever it starts ends with it. On the way out it checks every target that it has heard."""
 
-    def __init__(self, namespace, robot):
+    def __init__(self, namespace, robot, services=("policy_node/enable", "policy_node/stop")):
         super().__init__()
         self.namespace, self.robot = namespace, robot
         self.node, self.events = Node("peer", namespace=namespace), SingleThreadedExecutor()
@@ -44,10 +44,7 @@ class Peer(contextlib.ExitStack):
         self.callback(self.check_targets)
         self.heard = defaultdict(list)
         # Made before any node starts. DDS drops the answer to a client that it has only just met.
-        self.clients = {
-            service: self.node.create_client(Trigger, service)
-            for service in ("policy_node/enable", "policy_node/stop")
-        }
+        self.clients = {service: self.node.create_client(Trigger, service) for service in services}
         self.targets = self.listen(JointState, "joint_targets")
         self.listen(DiagnosticArray, "/diagnostics")
 

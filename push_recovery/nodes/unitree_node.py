@@ -36,8 +36,7 @@ from push_recovery.unitree.loop import UnitreeLoop
 from push_recovery.unitree.protocol import with_echo
 
 STATE_QUEUE = 50  # so that the estimator gets every state, even if this process is held up
-TURN_SECONDS = 0.01  # between looks at all but the states
-RESEND_SECONDS = 0.02  # without states, the command and the standby's heartbeat still go out
+TURN_SECONDS = 0.02  # between looks at all but the states
 
 
 @record
@@ -94,7 +93,7 @@ class UnitreeNode(Node):
         self._health, self._telemetry = Health(self), Telemetry(self, model.robot)
         self._now, self._autostart = watchdog_clock(self), settings.autostart
 
-        self._sent_at = time.monotonic()
+        self._just_sent = False
         self._output: LowCmdOutput | None = None
         if settings.shadow:
             self._shadow = advertise(self, LOWCMD, "shadow/")
@@ -112,7 +111,7 @@ class UnitreeNode(Node):
         events, next_turn = Events(self), 0.0
         try:
             while True:
-                events.spin_once(TURN_SECONDS)
+                events.spin_once(next_turn - time.monotonic())
                 self._loop.watch(self._now())
                 if time.monotonic() > next_turn:
                     next_turn = time.monotonic() + TURN_SECONDS
@@ -127,6 +126,7 @@ class UnitreeNode(Node):
     def _take_state(self, wire: bytes) -> None:
         reading = self._loop.receive(wire, self._now())
         self._send()
+        self._just_sent = True
         if reading:
             self._show(reading)
 
@@ -136,9 +136,9 @@ class UnitreeNode(Node):
             if self._simulated and loop.state is not None:
                 command = with_echo(command, loop.state["tick"])
             (output or self._shadow).publish(command)
-        self._sent_at = time.monotonic()
 
     def _show(self, reading: SensorReading) -> None:
+        self._report()
         self._telemetry.publish(reading, self._loop.control.estimator.state)
         if self.settings.shadow and (command := self._controller.command):
             self._shadow_targets.publish(command.targets, self.get_clock().now().to_msg())
@@ -148,8 +148,9 @@ class UnitreeNode(Node):
         loop, waiting = self._loop, self._controller.mode is Mode.WAITING
         if self._output:
             self._output.switcher.poll()
-        if time.monotonic() - self._sent_at > RESEND_SECONDS:
+        if not self._just_sent:  # without states, the command and the heartbeat still go out
             self._send()
+        self._just_sent = False
         if waiting and self._loopback:
             publishers = self.get_publishers_info_by_topic(self._states.topic_name)
             loop.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}

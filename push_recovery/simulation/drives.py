@@ -56,7 +56,8 @@ class Drives:
 
     def recent_torque(self, steps: int) -> Array:
         """Return the mean torque over the last few physics steps."""
-        return self._torques[np.arange(self._row - steps, self._row)].mean(axis=0)
+        rows = np.arange(self._row - steps, self._row)
+        return self._torques.take(rows, axis=0, mode="wrap").mean(axis=0)
 
     def peak_ratios(self) -> Array:
         """Return each joint's largest torque and speed so far, against its limits, (2, joints)."""

@@ -1,0 +1,112 @@
+"""`unitree_node` and the bridge as a G1, as real processes."""
+
+import os
+import signal
+import subprocess
+
+import numpy as np
+import psutil
+import pytest
+from geometry_msgs.msg import WrenchStamped
+from sensor_msgs.msg import JointState
+
+from push_recovery.nodes import messages
+from push_recovery.nodes.interfaces import message_module
+from push_recovery.nodes.launching import node_command, ros_arguments
+from push_recovery.nodes.messages import COM, JOINTS, PELVIS, PELVIS_IMU, TYPES, WRENCHES
+from push_recovery.nodes.unitree_topics import LOWCMD, LOWSTATE, advertise, subscribe
+from push_recovery.unitree.protocol import LOW_CMD, LOW_STATE, intact
+
+from graph import Peer
+from lab import Lab, load
+from support import assert_refused, descendants, ended
+from tether import NODE, PATIENT, SERVICES, Tether
+
+pytestmark = pytest.mark.usefixtures("ros")
+
+
+def addresses(process):
+    return {each.laddr.ip for each in psutil.Process(process.pid).net_connections("udp")}
+
+
+@pytest.mark.wall_clock
+def test_it_balances_gazebos_g1_shows_it_all_and_is_damped_when_killed(namespace):
+    robot = load("g1").robot
+    with Peer(namespace, robot, SERVICES) as peer:
+        states, commands = [], []
+        subscribe(peer.node, LOWSTATE, states.append, depth=100)
+        subscribe(peer.node, LOWCMD, commands.append, depth=1)
+        peer.start("gazebo_bridge", interface="unitree")
+        node = peer.start(NODE)
+        peer.await_status("waiting to be enabled", NODE)
+        (standby,) = descendants(node)
+        for process in (node, standby):
+            assert addresses(process) <= {"127.0.0.1", "239.255.0.1"}
+
+        assert not commands
+        peer.until(lambda: len(states) > 100)
+        decoded = list(map(LOW_STATE.decode, states[-50:]))
+        assert all(map(intact, decoded))
+        assert np.median(np.diff([int(state["tick"]) for state in decoded])) == 2
+        (reader,) = [each for each in peer.node.subscriptions if each.topic_name.endswith(LOWSTATE)]
+        peer.node.destroy_subscription(reader)
+
+        stray = advertise(peer.node, LOWCMD)
+        limp = LOW_CMD.encode(LOW_CMD.blank())
+        peer.until(lambda: stray.publish(limp) or "is 0, and not 5" in peer.status("gazebo_bridge"))
+        peer.until(lambda: peer.call(f"{NODE}/enable").success)
+        peer.await_status("active", NODE)
+
+        kinds = TYPES | {JOINTS: JointState, "/tf": message_module("tf2_msgs").TFMessage}
+        for topic in (COM, JOINTS, PELVIS, PELVIS_IMU, WRENCHES[0], "/tf"):
+            peer.listen(kinds[topic], topic)
+        push = WrenchStamped()
+        push.wrench.force.x = 300.0
+        peer.fresh(COM, 25)
+        peer.advertise(WrenchStamped, "push").publish(push)
+        peer.until(lambda: peer.heard[COM][-1].twist.twist.linear.x > 0.4)
+        com = peer.fresh(COM, 100)
+        assert com.pose.pose.position.z == pytest.approx(robot.com_height, abs=0.05)
+        assert peer.status(NODE).startswith("active")
+        assert tuple(peer.fresh(JOINTS).name) == robot.unitree.motors
+        assert peer.fresh(PELVIS_IMU).header.frame_id == "imu_in_pelvis"
+        assert peer.fresh(WRENCHES[0]).wrench.force.z > 0.15 * robot.weight
+        (pelvis,) = peer.fresh("/tf").transforms
+        assert (pelvis.header.frame_id, pelvis.child_frame_id) == ("odom", "pelvis")
+        position = messages.xyz(peer.fresh(PELVIS).pose.pose.position)
+        assert messages.xyz(pelvis.transform.translation) == pytest.approx(position, abs=0.05)
+
+        os.killpg(node.pid, signal.SIGKILL)
+        peer.until(lambda: ended([standby]))
+        motors = LOW_CMD.decode(commands[-1])["motor_cmd"][:29]
+        assert (motors["mode"].all(), motors["kp"].any(), motors["kd"].all()) == (True, False, True)
+
+
+def test_shadow_commands_nothing_whatever_drives_the_robot(namespace):
+    with Tether(namespace) as tether:
+        shadow, targets = [], tether.listen(JointState, "shadow/joint_targets")
+        subscribe(tether.node, LOWCMD, shadow.append, prefix="shadow/")
+        node = tether.start(NODE, shadow=True, **PATIENT)
+        lab = tether.connect(Lab(load("g1"), loop=tether))
+        tether.until(lambda: lab.run(0.02) and shadow and targets)
+        lab.shove(0.1)
+        assert {tick.mode for tick in lab.run(2.0)} == {"active"}
+        knee = targets[-1].position[targets[-1].name.index("left_knee_joint")]
+        assert LOW_CMD.decode(shadow[-1])["motor_cmd"]["q"][3] == pytest.approx(knee, abs=0.1)
+        for topic in (LOWCMD, "api/motion_switcher/request"):
+            assert tether.node.count_publishers(f"{namespace}/{topic}") == 0
+        assert not descendants(node)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({"shadow_mode": True}, "Did you mean 'shadow'?"),
+        ({"network_interface": "nowhere0"}, "no network interface 'nowhere0'. Valid ones: lo"),
+        ({"network_interface": "nowhere0", "use_sim_time": True}, "only for loopback"),
+        ({"model": "valkyrie"}, "no map of Unitree's motors"),
+    ],
+)
+def test_a_bad_start_is_one_message(namespace, parameters, words):
+    command = node_command(NODE, ros_arguments(parameters, namespace))
+    assert_refused(subprocess.run(command, capture_output=True, text=True, timeout=60), words)
