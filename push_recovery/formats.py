@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from push_recovery.errors import UserError
 from push_recovery.files import shipped_folder
-from push_recovery.records import UnknownKeyError, parse
+from push_recovery.records import UnknownKeyError, overlaid, parse
 
 T = TypeVar("T")
 Data = dict[str, Any]
@@ -29,9 +29,24 @@ def _robot_1(robot: Data) -> None:
             joint["actuator"] = {key: joint.pop(key) for key in keys}
 
 
+_TRAINER_1: Data = {
+    "learning": {"activation": "tanh", "solver": "conjugate_gradient"},
+    "pushes": {
+        "no_step_size": 0,
+        "kinds": ["torso", "shin", "long", "drop"],
+        "early_share": 0,
+        "quiet_share": 0,
+        "stride_share": 0,
+    },
+    "randomisation": {"delay_odds": 1, "arm_odds": 0},
+    "gentleness": 0,
+}
+
+
 def _stages_1(history: Data) -> None:
-    """Write down what format 1's trainer made of the values that it cut or reordered."""
+    """Write down what format 1's trainer did: its fixed choices, and the values that it cut."""
     for stage in history.get("stages", []):
+        stage["settings"] = overlaid(_TRAINER_1, stage["settings"])
         settings = stage["settings"]
         pushes, randomisation = settings["pushes"], settings["randomisation"]
         if pushes.get("impulses"):
@@ -57,7 +72,16 @@ def _results_1(results: Data) -> None:
 def _checkpoint_1(checkpoint: Data) -> None:
     _robot_1(checkpoint["run"]["robot"])
     _stages_1(checkpoint["run"])
-    checkpoint["learner"].setdefault("shares", None)  # 0.1.0 had one level for all kinds of push
+    learner = checkpoint["learner"]
+    learner.setdefault("shares", [])  # 0.1.0 had one level for all kinds of push
+    if checkpoint["run"]["stages"][-1]["settings"]["learning"].get("privileged_critic", True):
+        # The critic has five more inputs, which it starts by ignoring.
+        moments = learner["optimiser"]["state"].get(0, {})
+        tensors = [(learner["critic"], "0.weight"), (moments, "exp_avg"), (moments, "exp_avg_sq")]
+        for holder, key in tensors:
+            if (old := holder.get(key)) is not None:
+                holder[key] = old.new_zeros(len(old), old.shape[1] + 5)
+                holder[key][:, :-5] = old
 
 
 MIGRATIONS: dict[FileKind, list[Callable[[Data], None]]] = {

@@ -1,5 +1,6 @@
 """Helpers for running the product as users do, and a closed loop without ROS."""
 
+import csv
 import dataclasses
 import subprocess
 import sys
@@ -12,8 +13,15 @@ from push_recovery.evaluation.scenarios import scenario_named
 from push_recovery.evaluation.subject import Subject
 from push_recovery.evaluation.workers import Workers
 from push_recovery.simulation.closed_loop import ClosedLoop
+from push_recovery.training.settings import Learning, Settings
 
+TINY = Settings(learning=Learning(environments=32, rollout_steps=8))
 COMMAND = [sys.executable, "-m", "push_recovery.cli"]
+
+
+def progress(folder):
+    with (folder / "progress.csv").open() as file:
+        return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
 
 
 def cli(*arguments, cwd=None):

@@ -24,7 +24,7 @@ from push_recovery.simulation.perturbation import Perturbation
 from push_recovery.simulation.sdf import collision_masks
 from push_recovery.training.physics import BatchedPhysics
 from push_recovery.training.randomisation import draw_perturbations
-from push_recovery.training.settings import Learning, Randomisation, Settings
+from push_recovery.training.settings import Randomisation
 
 SIMULATIONS = ("gazebo", "mujoco", "trainer")
 HIP, KNEE, ANKLE = (f"left_{part}_joint" for part in ("hip_pitch", "knee", "ankle_pitch"))
@@ -59,8 +59,7 @@ def motion(simulation, robot, targets, seconds, start=None):
     """Hold the pelvis up, and return the joints' angles every 5 ms."""
     start, lift, path = robot.stance if start is None else start, robot.weight * UP, []
     if simulation == "trainer":
-        settings = Settings(control_rate=200, physics_steps=1, learning=Learning(environments=1))
-        physics, first = BatchedPhysics(robot, settings, Perturbation(), threads=1), np.array([0])
+        physics, first = BatchedPhysics(robot, Perturbation(), 1, 200, 1, threads=1), np.array([0])
         # The solver's tolerance is relative to the whole mass, which a bench makes far larger.
         physics.batch.expand("tolerance")[:] *= 33.3 / robot.mass
         physics.place(first, np.array([4.0]), np.zeros(1), start)
@@ -150,11 +149,8 @@ def test_a_knees_torque_follows_its_curve(g1):
 
 
 def test_the_trainer_gives_those_torques_whenever_a_motor_drives(g1):
-    settings, rng = (
-        Settings(physics_steps=1, learning=Learning(environments=500)),
-        np.random.default_rng(0),
-    )
-    physics = BatchedPhysics(g1, settings, Perturbation(), threads=1)
+    rng = np.random.default_rng(0)
+    physics = BatchedPhysics(g1, Perturbation(), 500, rate=50, steps=1, threads=1)
     physics.place(np.arange(500), np.full(500, 4.0), np.zeros(500), g1.stance)
     no_load = np.array([each.curve.no_load_speed for each in g1.actuators])
     physics.batch.bind("qvel")[:, 6:] = speed = rng.uniform(-1, 1, (500, 15)) * no_load
@@ -176,9 +172,8 @@ def test_training_varies_the_motors_and_delays_every_simulation(g1, robot):
     assert np.percentile(drawn.perturbation.delay, (0, 50, 100)) == pytest.approx(
         (0, 0.01, 0.02), abs=0.002
     )
-    settings = Settings(learning=Learning(environments=500))
     field, knee = (
-        BatchedPhysics(g1, settings, drawn.perturbation).batch.expand,
+        BatchedPhysics(g1, drawn.perturbation, 500, rate=50, steps=4).batch.expand,
         6 + g1.joint_names.index(KNEE),
     )
     assert np.ptp(field("dof_armature")[:, knee]) == pytest.approx(0.4 * 0.0251, rel=0.02)

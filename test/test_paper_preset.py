@@ -90,9 +90,10 @@ def test_the_command_trains_the_published_shapes_and_logs_the_six_terms(tmp_path
 
 
 def test_the_published_pushes_stay_in_their_range(robot):
-    pushes = Task(robot, load_settings(preset="paper"), np.random.default_rng(0)).pushes
+    task = Task(robot, load_settings(preset="paper"), np.random.default_rng(0))
+    pushes = task.pushes
     everyone, impulses = np.ones(256, dtype=bool), np.zeros((256, 3))
-    pushes.plan(np.flatnonzero(everyone), everyone)
+    pushes.draw(task.plan, np.flatnonzero(everyone), everyone, ~everyone)
     for _ in range(50):
         ids, links, forces = pushes.advance(np.zeros(256))
         impulses[ids] += forces / 50

@@ -13,7 +13,6 @@ from push_recovery.simulation.perturbation import Perturbation
 from push_recovery.simulation.plant import Plant
 from push_recovery.simulation.sensors import Imu
 from push_recovery.training.physics import BatchedPhysics
-from push_recovery.training.settings import Learning, Settings
 
 ENGINES = ("gazebo", "mujoco")
 
@@ -147,9 +146,8 @@ def test_expired_targets_leave_only_damping(plants, robot):
     assert plant.state.joints.position[0] > 0.05  # with its spring, the waist would have come back
 
 
-def airborne_batch(robot, count=1, perturbation=Perturbation(), **settings):
-    settings = Settings(learning=Learning(environments=count), **settings)
-    physics = BatchedPhysics(robot, settings, perturbation, threads=1)
+def airborne_batch(robot, count=1, perturbation=Perturbation(), rate=50, steps=4):
+    physics = BatchedPhysics(robot, perturbation, count, rate, steps, threads=1)
     physics.place(np.arange(count), np.full(count, 4.0), np.zeros(count), robot.stance)
     return physics
 
@@ -158,7 +156,7 @@ def airborne_batch(robot, count=1, perturbation=Perturbation(), **settings):
 def test_the_trainers_actuators_give_the_servo_laws_torque(robot, strength, stiffness):
     perturbation = Perturbation(strength=strength, stiffness=stiffness)
     physics, rng = (
-        airborne_batch(robot, 500, perturbation, physics_steps=1),
+        airborne_batch(robot, 500, perturbation, steps=1),
         np.random.default_rng(0),
     )
     error, speed = rng.normal(0, 1, (2, 500, 15)) * np.logspace(-2, 0, 500)[:, None]
@@ -172,7 +170,7 @@ def test_the_trainers_actuators_give_the_servo_laws_torque(robot, strength, stif
 def test_the_trainers_delay_is_a_true_delay_of_any_length(robot):
     delays = np.array([0.0, 0.005, 0.02, 0.035, 0.07])
     late = airborne_batch(robot, len(delays), Perturbation(delay=delays))
-    prompt = airborne_batch(robot, len(delays), control_rate=200, physics_steps=1)
+    prompt = airborne_batch(robot, len(delays), rate=200, steps=1)
     targets = np.random.default_rng(0).normal(robot.stance, 0.1, (6, 15))
     for each in targets:
         late.step(np.tile(each, (len(delays), 1)))

@@ -1,11 +1,11 @@
 """Training runs, as users start, stop and resume them."""
 
-import csv
 import dataclasses
 import os
 import signal
 
 import numpy as np
+import psutil
 import pytest
 import torch
 import yaml
@@ -15,26 +15,17 @@ from push_recovery.policy.editing import weights_digest
 from push_recovery.policy.model_file import Model
 from push_recovery.records import to_plain
 from push_recovery.training.learner import Learner
-from push_recovery.training.randomisation import draw_perturbations
 from push_recovery.training.run_folder import RunFolder
-from push_recovery.training.settings import Learning, Pushes, Randomisation, Settings
+from push_recovery.training.settings import Learning, Pushes, Settings
 from push_recovery.training.settings_file import load_settings
-from push_recovery.training.task import Task
-from push_recovery.training.train import CRITIC_HEAD_START, train
+from push_recovery.training.train import train
 
-from support import assert_refused, cli, start_cli, wait_until
-
-TINY = Settings(learning=Learning(environments=32, rollout_steps=8))
-
-
-def progress(folder):
-    with (folder / "progress.csv").open() as file:
-        return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(file)]
+from support import TINY, assert_refused, cli, progress, start_cli, wait_until
 
 
 def test_a_short_run_learns_to_fall_less(tmp_path):
-    settings = Settings(learning=Learning(environments=256))
-    rows = progress(train(tmp_path, samples=400_000, settings=settings).parent)
+    settings = Settings(pushes=Pushes(impulses=(0, 60)))
+    rows = progress(train(tmp_path, samples=200_000, settings=settings).parent)
     falls = [row["fall_share"] for row in rows]
     assert np.mean(falls[-8:]) < 0.6 * np.mean(falls[4:12])
     assert {"seconds", "samples", "reward_pose", "reward_power"} <= rows[0].keys()
@@ -99,102 +90,52 @@ def test_a_diverged_simulation_is_counted_and_never_reaches_the_weights(
 ):
     monkeypatch.chdir(tmp_path)
     learner = Learner(robot, TINY, seed=0)
-    learner.learn(0.0)
+    learner.learn()
     learner.task.physics.batch.bind("qvel")[:2, 7] = np.nan, 1e9
-    assert learner.learn(0.0)["diverged"] == 2
-    assert learner.learn(0.0)["diverged"] == 0
+    assert learner.learn()["diverged"] == 2
+    assert learner.learn()["diverged"] == 0
     assert all(
         each.isfinite().all()
         for each in (*learner.actor.parameters(), *learner.critic.parameters())
     )
 
 
-def test_push_levels_rise_with_survival_and_fall_with_falls(robot):
-    task = Task(robot, Settings(), np.random.default_rng(0))
-    pushes, everyone = task.pushes, np.ones(task.physics.count, dtype=bool)
-    pushes.plan(np.flatnonzero(everyone), everyone)
-    first = pushes.levels.copy()
-    pushes.score(everyone, fell=~everyone)
-    raised = pushes.levels.copy()
-    pushes.score(everyone, fell=everyone)
-    assert (raised > first).all()
-    assert (pushes.levels < raised).all()
+needs_two_cores = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it has one core")
+SHARED = Settings(learning=Learning(environments=128, rollout_steps=2))
 
 
-def test_a_policy_that_falls_at_the_first_level_takes_it_lower(robot):
-    task = Task(robot, Settings(pushes=Pushes(first_level=1.0)), np.random.default_rng(0))
-    everyone = np.ones(task.physics.count, dtype=bool)
-    task.pushes.plan(np.flatnonzero(everyone), everyone)
-    task.pushes.score(everyone, fell=everyone)
-    assert (task.pushes.levels < 1.0).all()
+@needs_two_cores
+def test_a_run_uses_each_core_and_repeats_itself(tmp_path):
+    def note_process(step):
+        (tmp_path / f"{os.getpid()}.pid").write_text(str(len(step.fell)))
+        return np.zeros(len(step.fell))
 
-
-def test_the_simulations_cover_the_ranges_that_the_settings_give(robot):
-    ranges, count = Randomisation(delay=0.05, delay_odds=4), 4000
-    drawn = draw_perturbations(robot, ranges, count, np.random.default_rng(0))
-    each, shift = drawn.perturbation, ranges.link_com * robot.com_height
-    for values, ends in [
-        (each.friction[~drawn.harder], ranges.friction),
-        (each.friction, (ranges.slippery, ranges.friction[1])),
-        (each.payload, (0, ranges.payload)),
-        (each.strength, (ranges.weak, 1)),
-        (each.slope, (0, ranges.slope)),
-        (each.delay, (0, ranges.delay)),
-        (each.link_mass - 1, (-ranges.link_mass, ranges.link_mass)),
-        (each.link_com, (-shift, shift)),
-        (each.stiffness - 1, (-ranges.gains, ranges.gains)),
-    ]:
-        assert (values.min(), values.max()) == pytest.approx(ends, rel=0.01)
-    kinds = np.array(
-        [each.friction < 0.85, each.payload > 0, each.strength < 1, each.slope > 0, each.delay > 0]
+    first, again = (
+        train(tmp_path / name, samples=768, settings=SHARED, extra_rewards={"note": note_process})
+        for name in "ab"
     )
-    assert (kinds.sum(axis=0) == drawn.harder).all()
-    assert kinds.mean(axis=1) == pytest.approx(0.3 * np.array([1, 1, 1, 1, 4]) / 8, abs=0.015)
+    assert weights_digest(Model(first)) == weights_digest(Model(again))
+    assert [each.read_text() for each in tmp_path.glob("*.pid")] == ["64"] * 3
+    assert [row["samples"] for row in progress(tmp_path / "a")] == [256, 512, 768]
+    assert not any(psutil.pid_exists(int(each.stem)) for each in others(tmp_path))
 
 
-def test_each_kind_of_push_finds_its_own_limit(robot):
-    task = Task(robot, Settings(pushes=Pushes(variety=0.5)), np.random.default_rng(0))
-    pushes, everyone = task.pushes, np.ones(task.physics.count, dtype=bool)
-    pushes.plan(np.flatnonzero(everyone), everyone)
-    levels, shares = pushes.levels.sum(), pushes.shares.sum(axis=1)
-    pushes.score(everyone, fell=pushes.preview()[:, 4] > 0)  # from every push on the torso
-    assert pushes.levels.sum() > levels
-    assert np.sign(pushes.shares.sum(axis=1) - shares).tolist() == [0, -1, 1, 1, 0]
+def others(folder):
+    return [each for each in folder.glob("*.pid") if int(each.stem) != os.getpid()]
 
 
-def test_the_kinds_of_push_come_as_often_as_they_are_named(robot):
-    settings = Settings(pushes=Pushes(variety=1.0, kinds=("shin", "shin", "shin", "long")))
-    task = Task(robot, settings, np.random.default_rng(0))
-    task.reset()
-    torso_shin_long = task.pushes.preview()[:, 4:].mean(axis=0)
-    assert torso_shin_long == pytest.approx([0, 0.75, 0.25], abs=0.06)
+@needs_two_cores
+@pytest.mark.parametrize(("how", "words"), [("error", "one finite number"), ("kill", "killed")])
+def test_a_failure_in_another_process_is_one_error(tmp_path, how, words):
+    leader = os.getpid()
 
+    def faulty(step):
+        if os.getpid() != leader and how == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return np.full(len(step.fell), 0.0 if os.getpid() == leader else np.nan)
 
-@pytest.mark.parametrize("name", ["g1", "valkyrie_paper"])
-def test_a_run_starts_from_a_models_actor_and_remembers_its_history(tmp_path, name):
-    parent = Model(name)
-    settings = None if "paper" in name else TINY
-    child = Model(train(tmp_path, samples=1, settings=settings, start_from=name))
-    observations = np.array([probe.observation for probe in parent.info.probes])
-    np.testing.assert_allclose(child.act(observations), parent.act(observations), atol=1e-5)
-    assert child.robot == parent.robot
-    assert child.info.training["parent"] == parent.info.training
-
-
-def test_the_actor_learns_once_a_new_critic_has_had_its_head_start(tmp_path):
-    train(tmp_path, samples=256 * (CRITIC_HEAD_START + 3), settings=TINY, start_from="valkyrie")
-    steps = [row["kl"] for row in progress(tmp_path)]
-    assert max(steps[:CRITIC_HEAD_START]) == 0 < max(steps)
-
-
-def test_a_model_that_does_not_fit_is_refused_before_anything_is_written(tmp_path, statue):
-    for robot, model, message in [
-        ("g1", "valkyrie", "other joints"),
-        (None, statue, "not the"),
-    ]:
-        with pytest.raises(UserError, match=message):
-            train(tmp_path, robot, samples=1, settings=TINY, start_from=model)
-    assert not (tmp_path / "checkpoint.pt").exists()
+    with pytest.raises(UserError, match=words):
+        train(tmp_path, samples=768, settings=SHARED, extra_rewards={"faulty": faulty})
 
 
 def test_a_misspelt_setting_is_refused_before_anything_is_written(tmp_path):
@@ -217,13 +158,6 @@ def test_a_config_changes_only_the_keys_that_it_names(tmp_path):
     assert last_stage(train(tmp_path / "b", samples=1, config=config, start_from=first)) == expected
     assert last_stage(train(tmp_path / "a", samples=512, config=config, resume=True)) == expected
     assert to_plain(load_settings(tmp_path / "a" / "settings.yaml")) == expected
-
-
-def test_resuming_takes_only_the_model_that_the_run_started_from(tmp_path):
-    train(tmp_path, samples=1, settings=TINY, start_from="valkyrie")
-    train(tmp_path, samples=512, start_from="valkyrie", resume=True)
-    with pytest.raises(UserError, match="did not start from g1"):
-        train(tmp_path, samples=1024, start_from="g1", resume=True)
 
 
 @pytest.mark.parametrize(

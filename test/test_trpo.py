@@ -12,6 +12,8 @@ from torch.nn.utils import parameters_to_vector
 from push_recovery.policy.observation import TERMS, normalisation, observation_mirror
 from push_recovery.robot.symmetry import joint_mirror
 from push_recovery.training import distributed
+from push_recovery.training.critic import CriticFitter
+from push_recovery.training.kfac import KroneckerFisher
 from push_recovery.training.networks import MirroredActor, make_critic, mirror_matrix, perceptron
 from push_recovery.training.settings import Learning
 from push_recovery.training.trpo import (
@@ -19,7 +21,6 @@ from push_recovery.training.trpo import (
     conjugate_gradient,
     estimate_advantages,
     fisher_product,
-    fit_critic,
     improve_actor,
 )
 
@@ -43,17 +44,20 @@ def test_advantages_match_the_sum_that_defines_them(seed):
     rewards, values = torch.rand(steps, count), torch.rand(steps + 1, count)
     ended = torch.rand(steps, count) < 0.2
     fell = ended & (torch.rand(steps, count) < 0.5)
+    hazard = torch.where(fell, 1.0, 0.5 * torch.rand(steps, count))
     valid = torch.cat([torch.ones(1, count, dtype=torch.bool), ~ended[:-1]])
     expected = torch.zeros(steps, count)
     for start, column in valid.nonzero().tolist():
+        alive = 1.0
         for step in range(start, steps):
-            later = 0.0 if fell[step, column] else values[step + 1, column]
+            later = (1 - hazard[step, column]) * values[step + 1, column]
             error = rewards[step, column] + discount * later - values[step, column]
-            expected[start, column] += (discount * gae_lambda) ** (step - start) * error
+            expected[start, column] += (discount * gae_lambda) ** (step - start) * alive * error
+            alive *= 1 - hazard[step, column]
             if ended[step, column]:
                 break
     torch.testing.assert_close(
-        estimate_advantages(rewards, values, fell, valid, discount, gae_lambda), expected
+        estimate_advantages(rewards, values, hazard, valid, discount, gae_lambda), expected
     )
 
 
@@ -84,12 +88,49 @@ def test_conjugate_gradients_solve_a_linear_system():
     )
 
 
+def test_kfac_is_exact_for_one_layer():
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(5, 1).double(), torch.randn(200, 5).double() + 0.5
+    kfac, vector = KroneckerFisher(layer, 1e-12), torch.randn(6).double()
+    kfac.update(inputs, 0.3)
+    product = fisher_product(layer, inputs, torch.tensor(0.3))
+    torch.testing.assert_close(kfac.solve(product(vector)), vector, rtol=1e-2, atol=1e-3)
+
+
+def test_kfac_gains_far_more_than_the_plain_gradient_for_the_same_kl():
+    actor, samples = problem(0)
+    observations = (samples.observations * torch.tensor([1, 0.3, 0.1, 0.03])).flatten(0, 1)
+    stds = samples.stds.flatten(0, 1)
+    wanted = actor(observations)[:, 0] * samples.observations[..., 3].flatten()
+    gradient = parameters_to_vector(torch.autograd.grad(wanted.mean(), [*actor.parameters()]))
+    kfac, fisher = KroneckerFisher(actor, 1e-8), fisher_product(actor, observations, stds)
+    kfac.update(observations, stds)
+    plain, ours, exact = (
+        float(gradient @ step / (step @ fisher(step)).sqrt())
+        for step in (gradient, kfac.solve(gradient), conjugate_gradient(fisher, gradient, 100))
+    )
+    assert 5 * plain < 0.8 * exact < ours
+
+
+@pytest.mark.parametrize("solver", ["kfac", "conjugate_gradient"])
+def test_the_critic_fits_a_curved_function(solver):
+    torch.manual_seed(0)
+    settings, inputs = Learning(solver=solver, critic_layers=(32, 16)), torch.randn(2000, 3)
+    critic, returns = make_critic(3, settings), inputs[:, 0] * inputs[:, 1]
+    fitter = CriticFitter(critic, settings)
+    for _ in range(25):
+        fitter.fit(inputs, returns, adam_rate=0.01)
+    assert (critic(inputs)[:, 0] - returns).square().mean() < 0.05 * returns.var()
+
+
+@pytest.mark.parametrize("with_kfac", [False, True])
 @pytest.mark.parametrize("max_kl", [0.001, 0.05, 1.0])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_step_gains_and_respects_the_kl_bound(seed, max_kl):
+def test_a_step_gains_and_respects_the_kl_bound(seed, max_kl, with_kfac):
     actor, samples = problem(seed)
     before = actor(samples.observations).detach()
-    reported = improve_actor(actor, samples, max_kl, Learning(steadiness=0))
+    kfac = KroneckerFisher(actor, 2e-4) if with_kfac else None
+    reported = improve_actor(actor, samples, max_kl, Learning(steadiness=0), kfac)
     after = actor(samples.observations).detach()
     measured = (
         kl_divergence(Normal(before, samples.stds), Normal(after, samples.stds)).sum(-1).mean()
@@ -130,7 +171,7 @@ def update(actor, critic, samples):
     settings = Learning()
     improve_actor(actor, samples, 0.05, settings)
     inputs, returns = samples.observations.flatten(0, 1), samples.advantages.flatten()
-    fit_critic(critic, torch.optim.Adam(critic.parameters()), inputs, returns, settings)
+    CriticFitter(critic, settings).fit(inputs, returns, adam_rate=1e-3)
     return parameters_to_vector([*actor.parameters(), *critic.parameters()]).detach()
 
 
@@ -149,7 +190,7 @@ def update_as_rank(rank, port, networks, samples, folder):
 
 def test_two_ranks_make_the_same_update_as_one(tmp_path):
     actor, samples = problem(0, environments=2 * 7 * 8)  # so that both strides divide a share
-    networks = actor, make_critic(4, [8]).double()
+    networks = actor, make_critic(4, Learning(critic_layers=(8,))).double()
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
     torch.multiprocessing.spawn(update_as_rank, (port, networks, samples, tmp_path), nprocs=2)

@@ -6,12 +6,13 @@ grid, and each push is chosen by Thompson sampling: where a draw from it has its
 """
 
 from collections.abc import Callable
+from typing import Protocol, TypeVar
 
 import numpy as np
 from scipy.special import expit, logit
 
 from push_recovery.evaluation import rating
-from push_recovery.evaluation.results import SECTORS, Estimate, Trial, TrialSpec
+from push_recovery.evaluation.results import SECTORS, Estimate, Outcome, TrialSpec
 from push_recovery.robot.geometry import Array
 
 TRIALS, BATCH = 208, len(SECTORS)
@@ -66,17 +67,36 @@ class Posterior:
         return LIMITS[(cumulative < picks).sum(axis=-1)], WIDTHS[width]
 
 
+class Tried(Protocol):
+    """As much of a trial as the estimate needs."""
+
+    @property
+    def impulse(self) -> float:
+        """In N·s."""
+
+    @property
+    def sector(self) -> int:
+        """Its place in `SECTORS`."""
+
+    @property
+    def outcome(self) -> Outcome:
+        """Only `recovered` is a success."""
+
+
+T = TypeVar("T", bound=Tried)
+
+
 def estimate(
-    mass: float, seed: int, run: Callable[[list[TrialSpec]], list[Trial]]
-) -> tuple[Estimate, list[Trial]]:
-    """Choose and run the trials for a robot of this mass. Return the estimate, and them."""
+    mass: float, seed: int, run: Callable[[list[TrialSpec]], list[T]], batch: int = BATCH
+) -> tuple[Estimate, list[T]]:
+    """Choose and run trials, `batch` at a time, for a robot of this mass. Return them too."""
     rng, posterior, unit = np.random.default_rng(seed), Posterior(), rating.rung_size(mass)
-    done: list[Trial] = []
+    done: list[T] = []
     while len(done) < TRIALS:
-        limits, widths = posterior.draw(BATCH, rng)
+        limits, widths = posterior.draw(batch, rng)
         aims = np.exp(limits.min(axis=1) + widths * (logit(LEVEL) - logit(AIM)))
-        surveying = len(done) // BATCH % SURVEY == 1
-        sectors = np.arange(BATCH) if surveying else limits.argmin(axis=1)
+        surveying = len(done) // batch % SURVEY == 1
+        sectors = np.arange(batch) % len(SECTORS) if surveying else limits.argmin(axis=1)
         specs = [
             TrialSpec(float(f"{unit * aim:.2g}"), int(sector), len(done) + number)
             for number, (aim, sector) in enumerate(zip(aims, sectors, strict=True))

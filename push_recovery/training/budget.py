@@ -11,6 +11,7 @@ import torch
 
 from push_recovery.errors import UserError
 from push_recovery.training import distributed
+from push_recovery.training.recipe import Position
 from push_recovery.training.run import Run
 
 
@@ -48,11 +49,11 @@ class Budget:
         )
 
     @property
-    def progress(self) -> float:
+    def position(self) -> Position:
         """Where the schedules stand. With a limit on samples, the clock changes no weight."""
-        if math.isinf(self._stage_samples):
-            return self.used
-        return self.run.stages[-1].samples / self._stage_samples
+        samples = self.run.stages[-1].samples
+        progress = self.used if math.isinf(self._stage_samples) else samples / self._stage_samples
+        return Position(progress, samples, self.run.inherited_samples + self.run.samples - samples)
 
     @property
     def over(self) -> bool:

@@ -92,7 +92,7 @@ class PushRecoveryVectorEnv(VectorEnv[Values, Values, Any]):
         """The impulse that the curriculum has reached in each direction, in N·s."""
         if self._task is None:
             raise gymnasium.error.ResetNeeded("call reset first")
-        return self._task.pushes.impulses
+        return self._task.curriculum.impulses
 
     def export(self, actor: torch.nn.Module, path: str | Path, **training: Any) -> None:
         """Write a model file, from an actor that maps this environment's observations to actions.

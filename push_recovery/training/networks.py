@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from push_recovery.policy.observation import normalisation, observation_mirror
 from push_recovery.robot.description import Robot
 from push_recovery.robot.symmetry import Mirror, joint_mirror
-from push_recovery.training.settings import Settings
+from push_recovery.training.settings import Learning, Settings
 
 
 def perceptron(
@@ -60,12 +60,18 @@ class MirroredActor(nn.Module):
     sides: Tensor
     outputs: Tensor
 
-    def __init__(self, robot: Robot, terms: Sequence[str], hidden: Sequence[int]) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        terms: Sequence[str],
+        hidden: Sequence[int],
+        activation: type[nn.Module] = nn.ELU,
+    ) -> None:
         """Start with an actor that holds the stance."""
         super().__init__()
         centre, spread = Normaliser(robot, terms).buffers()
         values, joints = len(centre), len(robot.joints)
-        self.network = perceptron([values + 1, *hidden, joints], nn.Tanh, last_gain=0.01)
+        self.network = perceptron([values + 1, *hidden, joints], activation, last_gain=0.01)
         images = torch.eye(values), mirror_matrix(observation_mirror(robot, terms))
         inputs = torch.cat([nn.functional.pad(image, (0, 1)) for image in images], dim=1)
         sides = torch.zeros(2, values + 1)
@@ -85,13 +91,15 @@ class MirroredActor(nn.Module):
 def make_actor(robot: Robot, settings: Settings) -> nn.Module:
     """Return a network from raw observations (..., values) to mean actions (..., joints)."""
     terms, hidden = settings.observation, settings.learning.actor_layers
+    activation = nn.ELU if settings.learning.activation == "elu" else nn.Tanh
     if settings.learning.mirrored_actor:
-        return MirroredActor(robot, terms, hidden)
+        return MirroredActor(robot, terms, hidden, activation)
     normaliser = Normaliser(robot, terms)
     widths = [len(normaliser.centre), *hidden, len(robot.joints)]
-    return nn.Sequential(normaliser, perceptron(widths, nn.Tanh, last_gain=0.01))
+    return nn.Sequential(normaliser, perceptron(widths, activation, last_gain=0.01))
 
 
-def make_critic(values: int, hidden: Sequence[int]) -> nn.Module:
+def make_critic(values: int, settings: Learning) -> nn.Module:
     """Return a network from privileged observations (..., values) to their values (..., 1)."""
-    return perceptron([values, *hidden, 1], nn.ReLU, last_gain=0.1)
+    activation = nn.ELU if settings.activation == "elu" else nn.ReLU
+    return perceptron([values, *settings.critic_layers, 1], activation, last_gain=0.1)

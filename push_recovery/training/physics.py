@@ -10,7 +10,6 @@ from push_recovery.robot.geometry import Array, Mask, cross, rotate
 from push_recovery.robot.mjcf import FIRST_LINK, add_servos, build_mjcf, compile_mjcf, link_frames
 from push_recovery.robot.state import Frame, JointState, RobotState, sole_wrenches
 from push_recovery.simulation.perturbation import Perturbation
-from push_recovery.training.settings import Settings
 
 Indices = NDArray[np.intp]
 
@@ -43,15 +42,23 @@ class BatchedPhysics:
     def __init__(
         self,
         robot: Robot,
-        settings: Settings,
         perturbation: Perturbation,
+        count: int,
+        rate: int,
+        steps: int,
         armature_scale: Array | float = 1.0,
         threads: int = 0,
     ) -> None:
-        """Build the simulations, each with its own row of `perturbation` and `armature_scale`."""
-        self.robot, self.count = robot, settings.learning.environments
-        self._steps = settings.physics_steps
-        self._timestep = 1 / settings.state_rate / self._steps
+        """Build `count` simulations, each with its row of `perturbation` and `armature_scale`.
+
+        The state is read at `rate`, in Hz, with `steps` physics steps from one reading to the next.
+        """
+        self.robot, self.count, self._steps = robot, count, steps
+        self._timestep = 1 / rate / steps
+        self.peak_speeds = np.zeros((count, len(robot.joints)))
+        """Of the joints in the last `step`, in rad/s."""
+        first = 1 + (7 + len(robot.joints)) + 6  # a state has the time, then qpos, then qvel
+        self._joint_speeds = slice(first, first + len(robot.joints))
         self.batch = mjbatch.Batch(training_model(robot, self._timestep), self.count, threads)
         self._field = {name: self.batch.bind(name) for name in FIELDS}
         rotors = np.array([each.armature for each in robot.actuators]) * perturbation.armature
@@ -83,6 +90,10 @@ class BatchedPhysics:
         # The targets of this period, and of as many before it as the longest delay reaches.
         self._history = np.tile(robot.stance, (self._late_periods.max() + 2, self.count, 1))
 
+    def scale_speed_limits(self, factors: Array) -> None:
+        """Make each simulation's motors this much faster."""
+        self.batch.expand("actuator_forcerange")[:] *= factors[:, None, None]
+
     def place(self, ids: Indices, height: Array, yaw: Array, angles: Array) -> None:
         """Put some robots at rest, upright, with the pelvis at `height`."""
         qpos = self._field["qpos"]
@@ -106,16 +117,23 @@ class BatchedPhysics:
         history[1:], history[0] = history[:-1], targets
         control, everyone = field["ctrl"][:, : targets.shape[1]], np.arange(self.count)
         field["time"][:] = 1.0
+        self.peak_speeds[:] = 0.0
         # A late simulation first takes the steps for which its earlier targets still hold.
         for late_steps in np.unique(self._late_steps).tolist():
             ids = everyone[self._late_steps == late_steps]
             if late_steps:
                 control[ids] = history[self._late_periods[ids] + 1, ids]
-                self.batch.step(ids, nstep=late_steps)
+                self._advance(ids, late_steps)
             control[ids] = history[self._late_periods[ids], ids]
-            self.batch.step(ids, nstep=self._steps - late_steps)
+            self._advance(ids, self._steps - late_steps)
         # MuJoCo restarts a simulation that blows up, and with it that simulation's clock.
         return (field["time"] < 1.0) | ~(np.abs(field["qvel"]).max(axis=1) < DIVERGED_SPEED)
+
+    def _advance(self, ids: Indices, steps: int) -> None:
+        states = np.empty((len(ids), steps, self.batch.nstate))
+        self.batch.step(ids, nstep=steps, history=states)
+        peaks = np.abs(states[..., self._joint_speeds]).max(axis=1)
+        self.peak_speeds[ids] = np.maximum(self.peak_speeds[ids], peaks)
 
     def measure(self) -> tuple[Frame, RobotState]:
         """Return the links and the state. All but the joints are one physics step old."""

@@ -47,8 +47,8 @@ class LiveProgress(ExitStack):
             self._events.write(event.SerializeToString())
         except OSError as error:
             raise UserError(f"cannot write {self._path}: {error.strerror}") from None
-        level = f"pushes of {row['weakest_level']:.0f} N·s, {row['fall_share']:.0%} falls"
-        self._bar.set_postfix_str(f"{row['samples'] / 1e6:.1f}M samples, {level}", refresh=False)
+        level = f"pushes of {row['mean_level']:.0f} N·s, reward {row['reward']:.2f}"
+        self._bar.set_postfix_str(f"{row['samples'] / 1e6:.2f}M samples, {level}", refresh=False)
         self._bar.update(done - self._bar.n)
 
 

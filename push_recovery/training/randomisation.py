@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from push_recovery.robot.description import Robot
-from push_recovery.robot.geometry import Array, Mask
+from push_recovery.robot.geometry import Array, Mask, Vector
+from push_recovery.robot.links import link_poses
 from push_recovery.simulation.perturbation import Perturbation
 from push_recovery.training.settings import Randomisation
 
-KINDS = ("slippery", "payload", "weak", "slope", "delay")
+KINDS = ("slippery", "payload", "weak", "slope", "delay", "arms")
 SEVERITY = (0.5, 1.25)  # cut at 1, so that a third have the full size
+ARM_SHIFT = ((-0.5, -0.3, 0), (1, 0.3, 1))  # x, y, z: from hanging arms, in units of their reach
 ARMATURE_SCALE = (0.88, 1.12)
 LATENCY = (0.0, 0.02)  # s. None has been published for the G1, and Holosoma trains with this.
 
@@ -27,6 +29,8 @@ class Draw:
     """Which simulations have one of `KINDS`, beside the small differences that all have."""
     privileged: Array
     """What the critic may know: the friction less 1, then the other kinds' severities."""
+    reaching: Array
+    """And how far forward the arms are held."""
 
 
 def draw_perturbations(
@@ -35,14 +39,17 @@ def draw_perturbations(
     """Return `count` simulations' perturbations."""
     links, joints = len(robot.links), len(robot.joints)
     harder = rng.random(count) < ranges.hardship_share
-    odds = np.array([ranges.delay_odds if kind == "delay" else 1 for kind in KINDS])
+    odds = np.array([1, 1, 1, 1, ranges.delay_odds, ranges.arm_odds])
     chosen = np.eye(len(KINDS))[rng.choice(len(KINDS), count, p=odds / odds.sum())]
     severity = chosen * harder[:, None] * np.minimum(rng.uniform(*SEVERITY, (count, 1)), 1.0)
-    slippery, payload, weak, slope, delay = severity.T
+    slippery, payload, weak, slope, delay, arms = severity.T
 
     friction = rng.uniform(*ranges.friction, count)
     friction = np.where(slippery > 0, 1 + slippery * (ranges.slippery - 1), friction)
     shift = ranges.link_com * robot.com_height
+    link_com, torso = rng.uniform(-shift, shift, (count, links, 3)), robot.link_index[robot.torso]
+    reaching = arms[:, None] * rng.uniform(*ARM_SHIFT, (count, 3))
+    link_com[:, torso] += reaching * _arm_moment(robot) / robot.link_masses[torso]
     perturbation = Perturbation(
         friction=friction,
         slope=slope * ranges.slope,
@@ -50,7 +57,7 @@ def draw_perturbations(
         strength=1 + weak * (ranges.weak - 1),
         delay=delay * ranges.delay,
         link_mass=1 + rng.uniform(-1, 1, (count, links)) * ranges.link_mass,
-        link_com=rng.uniform(-shift, shift, (count, links, 3)),
+        link_com=link_com,
         stiffness=1 + rng.uniform(-1, 1, (count, joints)) * ranges.gains,
     )
     armature_scale = rng.uniform(*ARMATURE_SCALE, (count, 1))
@@ -65,4 +72,20 @@ def draw_perturbations(
         perturbation = dataclasses.replace(perturbation, delay=perturbation.delay + latency)
         delay = perturbation.delay / LATENCY[1]
     privileged = np.column_stack([friction - 1, payload, weak, slope, delay])
-    return Draw(perturbation, armature_scale, harder, privileged)
+    return Draw(perturbation, armature_scale, harder, privileged, reaching[:, 0])
+
+
+def _arm_moment(robot: Robot) -> float:
+    """Return Σ mass × distance from the shoulder, in kg·m, over the torso's locked limbs."""
+    if not robot.unwelded:
+        return 0.0
+    poses, moment = link_poses(robot.unwelded.links, robot.pose), 0.0
+    shoulders: dict[str, Vector] = {}
+    for link in robot.unwelded.links:
+        if not (joint := link.joint) or joint.name not in robot.locked:
+            continue
+        if joint.parent == robot.unwelded.torso or joint.parent in shoulders:
+            shoulder = shoulders[link.name] = shoulders.get(joint.parent, poses[link.name].xyz)
+            distance = np.linalg.norm(poses[link.name].apply(link.inertial.com) - shoulder)
+            moment += link.inertial.mass * float(distance)
+    return moment

@@ -14,6 +14,7 @@ FIXED_FOR_A_RUN = (
     "published_reward",
     "learning.actor_layers",
     "learning.critic_layers",
+    "learning.activation",
     "learning.mirrored_actor",
     "learning.privileged_critic",
 )
@@ -50,6 +51,14 @@ class Run:
     def samples(self) -> int:
         """Of all stages."""
         return sum(stage.samples for stage in self.stages)
+
+    @property
+    def inherited_samples(self) -> float:
+        """Of the model that it started from, and of that one's forebears."""
+        samples, history = 0.0, self.parent
+        while isinstance(history, dict):
+            samples, history = samples + history.get("samples", 0), history.get("parent")
+        return samples
 
     @property
     def seconds(self) -> float:

@@ -10,6 +10,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import read_yaml, shipped_folder
 from push_recovery.formats import FORMATS, migrate
 from push_recovery.records import overlaid, parse, to_plain
+from push_recovery.training.recipe import ENVIRONMENTS_PER_RANK
 from push_recovery.training.settings import Settings
 
 RANGES = (
@@ -63,7 +64,7 @@ def check_settings(settings: Settings, source: object) -> None:
         if (ends := attrgetter(key)(settings)) and ends[0] > ends[1]:
             raise UserError(f"{source}: {key}: give the lower end first, and not {list(ends)}")
     for key, (largest, unit) in LARGEST.items():
-        if (value := attrgetter(key)(settings)) > largest:
+        if (value := attrgetter(key)(settings) or 0) > largest:
             raise UserError(f"{source}: {key}: {value:g} is above {largest}. Give it {unit}")
     if (latency := settings.randomisation.latency) and latency[1] > 1:
         raise UserError(f"{source}: randomisation.latency: give it in seconds")
@@ -72,5 +73,6 @@ def check_settings(settings: Settings, source: object) -> None:
         raise UserError(f"{source}: pushes.first_level is above pushes.top_level")
     if pushes.near_share + pushes.gentle_share > 1 + 1e-9:
         raise UserError(f"{source}: pushes.near_share and pushes.gentle_share add up to over 1")
-    if learning.critic_minibatches > learning.environments * learning.rollout_steps:
+    environments = learning.environments or ENVIRONMENTS_PER_RANK
+    if learning.critic_minibatches > environments * learning.rollout_steps:
         raise UserError(f"{source}: learning.critic_minibatches is more than a rollout's samples")

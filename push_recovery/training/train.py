@@ -1,6 +1,7 @@
 """A training run from start to model file."""
 
 import math
+import multiprocessing
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,12 +18,18 @@ from push_recovery.training.budget import Budget, deferred_interrupt
 from push_recovery.training.export import export_actor
 from push_recovery.training.learner import Learner
 from push_recovery.training.progress import LiveProgress, Row
+from push_recovery.training.recipe import ranks_for
 from push_recovery.training.reward import RewardTerm
 from push_recovery.training.run import Run, Stage
 from push_recovery.training.run_folder import Checkpoint, RunFolder
 from push_recovery.training.settings import Settings
 from push_recovery.training.settings_file import changed_by, check_settings
-from push_recovery.training.warm_start import last_settings, take_weights
+from push_recovery.training.warm_start import (
+    check_kinship,
+    last_curriculum,
+    last_settings,
+    take_weights,
+)
 
 CHECKPOINT_SECONDS = 30.0
 CRITIC_HEAD_START = 20
@@ -84,32 +91,51 @@ def train(
             saved = folder.load()
             _check_same_run(saved.run, robot, seed, extras, parent)
             settings = _with_config(settings or saved.run.settings, config)
-            run, rows = saved.run.continued(settings, distributed.size()), saved.rows
+            run, rows = saved.run.continued(settings, distributed.launched()), saved.rows
         else:
             settings = settings or (last_settings(parent) if parent else Settings())
             run, rows = _new_run(robot, seed, _with_config(settings, config), extras, parent), []
 
-        learner = Learner(run.robot, run.settings, run.seed, len(rows), device, extra_rewards)
-        if resume:
-            learner.restore(saved.learner)
-        elif parent:
-            take_weights(learner.actor, parent)
-        budget = Budget(run, minutes, samples, interrupt)
-        if not leader:
+        def begin() -> tuple[Learner, Budget]:
+            learner = Learner(run.robot, run.settings, run.seed, len(rows), device, extra_rewards)
+            if resume:
+                learner.restore(saved.learner)
+            elif parent:
+                take_weights(learner.actor, run.robot, run.settings, parent)
+                if levels := last_curriculum(parent, run.settings):
+                    learner.curriculum.restore(levels)
+            return learner, Budget(run, minutes, samples, interrupt)
+
+        def follow() -> None:
+            learner, budget = begin()
             while not budget.over:
                 _iterate(learner, budget, rows)
+
+        if not leader:
+            follow()
             return folder.model
-        if not resume:
-            stack.enter_context(folder.claimed(resume))
-        folder.save_settings(run, config)
-        _lead(learner, budget, rows, folder)
+        with distributed.forked(_own_ranks(run.settings, device), follow):
+            learner, budget = begin()
+            if not resume:
+                stack.enter_context(folder.claimed(resume))
+            folder.save_settings(run, config)
+            _lead(learner, budget, rows, folder)
     return folder.model
+
+
+def _own_ranks(settings: Settings, device: str) -> int:
+    """Return how many ranks to make of this process. With one, the physics runs in threads."""
+    # CUDA does not survive a fork, and a pool's worker may have no children.
+    can_fork = device == "cpu" and not multiprocessing.current_process().daemon
+    if not can_fork or torch.distributed.is_initialized():
+        return 1
+    return ranks_for(settings, distributed.cores())
 
 
 def _iterate(learner: Learner, budget: Budget, rows: list[Row]) -> None:
     """Learn once, and add a row of metrics."""
     critic_only = budget.run.parent is not None and len(rows) < CRITIC_HEAD_START
-    metrics = learner.learn(budget.progress, critic_only)
+    metrics = learner.learn(budget.position, critic_only)
     budget.spend(learner.samples_per_iteration)
     rows.append({"seconds": budget.run.seconds, "samples": budget.run.samples, **metrics})
 
@@ -126,7 +152,8 @@ def _lead(learner: Learner, budget: Budget, rows: list[Row], folder: RunFolder) 
                 folder.save(Checkpoint(budget.run, learner.state(), rows))
                 saved_at = budget.run.seconds
     run = budget.run
-    export_actor(learner.actor, folder.model, run.robot, run.settings, run.history())
+    history = run.history() | {"curriculum": learner.curriculum.state()}
+    export_actor(learner.actor, folder.model, run.robot, run.settings, history)
     folder.save_curves(rows)
 
 
@@ -141,12 +168,11 @@ def _new_run(
     extra_rewards: tuple[str, ...],
     parent: Model | None,
 ) -> Run:
-    stages = (Stage(settings, distributed.size()),)
+    stages = (Stage(settings, distributed.launched()),)
     if not parent:
         return Run(load_robot(robot or DEFAULT_ROBOT), seed or 0, stages, extra_rewards)
     trained = load_robot(robot) if robot else parent.robot
-    if trained.joint_names != parent.robot.joint_names:
-        raise UserError(f"{parent.path} drives other joints than {robot}")
+    check_kinship(trained, parent)
     return Run(trained, seed or 0, stages, extra_rewards, parent.info.training)
 
 

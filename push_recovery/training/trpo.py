@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from push_recovery.training import distributed
+from push_recovery.training.kfac import KroneckerFisher
 from push_recovery.training.settings import Learning
 
 BACKTRACKS = 10
@@ -29,18 +30,25 @@ class Samples(NamedTuple):
 
 
 def estimate_advantages(
-    rewards: Tensor, values: Tensor, fell: Tensor, valid: Tensor, discount: float, gae_lambda: float
+    rewards: Tensor,
+    values: Tensor,
+    hazard: Tensor,
+    valid: Tensor,
+    discount: float,
+    gae_lambda: float,
 ) -> Tensor:
     """Return GAE(λ) for (steps, n) samples. `values` has one more step.
 
-    A fall is worth nothing after it; any other end of an episode keeps its last state's value. The
-    step after an end is not valid, and its zero advantage stops the sum from crossing episodes.
+    `hazard` is the chance that nothing more is earned after a step, which is 1 for a fall. Any
+    other end of an episode keeps its last state's value. The step after an end is not valid, and
+    its zero advantage stops the sum from crossing episodes.
     """
-    errors = rewards + discount * values[1:] * ~fell - values[:-1]
+    discounts = discount * (1 - hazard)
+    errors = rewards + discounts * values[1:] - values[:-1]
     advantages = torch.zeros_like(values)
     for step in reversed(range(len(rewards))):
         advantages[step] = valid[step] * (
-            errors[step] + discount * gae_lambda * advantages[step + 1]
+            errors[step] + discounts[step] * gae_lambda * advantages[step + 1]
         )
     return advantages[:-1]
 
@@ -76,8 +84,17 @@ def conjugate_gradient(product: Callable[[Tensor], Tensor], goal: Tensor, steps:
     return solution
 
 
-def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: Learning) -> float:
-    """Take one step that gains within the KL bound, or none. Return its KL divergence."""
+def improve_actor(
+    actor: nn.Module,
+    samples: Samples,
+    max_kl: float,
+    settings: Learning,
+    kfac: KroneckerFisher | None = None,
+) -> float:
+    """Take one step that gains within the KL bound, or none. Return its KL divergence.
+
+    The step's direction comes from `kfac`, or without it from conjugate gradient.
+    """
     parameters, stds = list(actor.parameters()), samples.stds
     centred = samples.advantages - distributed.mean(samples.advantages.mean())
     advantages = centred / (distributed.mean(centred.square().mean()).sqrt() + 1e-8)
@@ -97,11 +114,15 @@ def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: L
 
     objective = objective_and_kl(means)[0]
     gradient = distributed.mean(parameters_to_vector(torch.autograd.grad(objective, parameters)))
-    few = (each.flatten(0, 1)[:: settings.fisher_stride] for each in (samples.observations, stds))
+    few = [each.flatten(0, 1)[:: settings.fisher_stride] for each in (samples.observations, stds)]
     fisher = fisher_product(actor, *few)
-    direction = conjugate_gradient(
-        lambda vector: fisher(vector) + settings.cg_damping * vector, gradient, settings.cg_steps
-    )
+    if kfac:
+        kfac.update(*few)
+        direction = kfac.solve(gradient)
+    else:
+        direction = conjugate_gradient(
+            lambda each: fisher(each) + settings.cg_damping * each, gradient, settings.cg_steps
+        )
     # Short of the bound, as a sample of the Fisher matrix underrates the curvature of its own step.
     step = 0.9 * direction * torch.sqrt(2 * max_kl / (direction @ fisher(direction) + 1e-20))
 
@@ -115,22 +136,3 @@ def improve_actor(actor: nn.Module, samples: Samples, max_kl: float, settings: L
             step *= 0.97 * (max_kl / kl) ** 0.5 if kl > max_kl else 0.5
         vector_to_parameters(start, parameters)
     return 0.0
-
-
-def fit_critic(
-    critic: nn.Module,
-    optimiser: torch.optim.Optimizer,
-    inputs: Tensor,
-    returns: Tensor,
-    settings: Learning,
-) -> float:
-    """Regress the critic on the returns. Return its last mean squared error."""
-    parameters, stride = list(critic.parameters()), min(settings.critic_minibatches, len(inputs))
-    sizes = [parameter.numel() for parameter in parameters]
-    for first in list(range(stride)) * settings.critic_epochs:
-        loss = (critic(inputs[first::stride])[:, 0] - returns[first::stride]).square().mean()
-        gradient = distributed.mean(parameters_to_vector(torch.autograd.grad(loss, parameters)))
-        for parameter, part in zip(parameters, gradient.split(sizes), strict=True):
-            parameter.grad = part.view_as(parameter)
-        optimiser.step()
-    return loss.item()
