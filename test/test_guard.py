@@ -10,6 +10,7 @@ from push_recovery.control.controller import Mode
 from push_recovery.control.support import Support
 from push_recovery.control.trigger import FallDetector
 from push_recovery.evaluation.scenarios import scenario_named
+from push_recovery.robot.geometry import Pose
 from push_recovery.robot.state import JointState, standing_state
 
 from policies import POSE, stiff_command, stiff_g1
@@ -189,16 +190,18 @@ def test_nothing_is_relayed_before_enable(g1):
 
 
 def test_a_walker_on_straight_legs_is_not_taken_to_be_lifted(stiff):
-    def lifted(angles):
+    def lifted(angles, tilt=0.0):
         support, joints = Support(stiff.robot, 0.02), JointState(angles, 0 * angles, 0 * angles)
         for _ in range(20):
             state = standing_state(stiff.robot)
+            state.soles.rotation[:] = Pose(rpy=(0, tilt, 0)).rotation
             support.update(
                 dataclasses.replace(state, joints=joints, sole_wrenches=np.zeros((2, 6)))
             )
         return support.lifted
 
-    assert (lifted(stiff.robot.stance), lifted(0.15 * stiff.robot.stance)) == (True, False)
+    bent, straight = stiff.robot.stance, 0.15 * stiff.robot.stance
+    assert (lifted(bent), lifted(straight), lifted(straight, tilt=0.1)) == (True, False, True)
 
 
 def test_a_guard_for_another_robot_or_rate_is_refused(stiff, g1, model, tmp_path):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from std_srvs.srv import Trigger
 
 from push_recovery import UserError, evaluate, load_robot, read_results
 from push_recovery.evaluation.judge import WalkingJudge
-from push_recovery.nodes.launching import ros_arguments
+from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.processes import child_process
 from push_recovery.robot.geometry import UP, yaw_rotation
 from push_recovery.robot.state import standing_state
@@ -130,6 +131,14 @@ def test_cmd_vel_reaches_an_imported_model_and_times_out(ros, namespace, tmp_pat
 
         peer.until(steered)
         peer.until(lambda: peer.latest("left_elbow_joint") == pytest.approx(0.6))
+
+
+def test_a_guard_is_refused_on_an_output_that_cannot_carry_its_gains(namespace, tmp_path):
+    model = stiff_g1(tmp_path)
+    settings = {"model": str(model.path), "guard": "g1", "command_joints": model.robot.joint_names}
+    command = node_command("policy_node", ros_arguments(settings, namespace))
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert_refused(result, "carries no gains")
 
 
 @pytest.mark.wall_clock

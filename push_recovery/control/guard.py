@@ -55,6 +55,11 @@ class Guard:
         self._robot, self._own, self._policy = robot, model.robot, policy_of(model)
         self._joints = [robot.joint_names.index(name) for name in self._own.joint_names]
         self._period, self._automatic, self._margin = 1 / state_rate, automatic, margin
+        usual, own = (
+            each.named_command([*robot.pose], np.zeros(0)) for each in (robot, model.robot)
+        )
+        self.own_gains = not (np.allclose(usual.kp, own.kp) and np.allclose(usual.kd, own.kd))
+        """Whether its gains differ from those of the robot that it guards."""
         self.takeovers = 0
         """How many there have been."""
         self.reset()

@@ -1,5 +1,6 @@
 """Whether the robot stands on its feet, or something else holds it up."""
 
+import math
 from collections import deque
 
 from push_recovery.robot.description import Robot
@@ -12,7 +13,7 @@ UNLOADED = 0.3  # of the weight
 LIFTED_SECONDS = 0.3
 LIFTED_SHARE = 0.7  # of that time. A recovery over one straight leg can reach two thirds.
 FREE_FALL = 0.7  # of g
-STRAIGHT_KNEE = 0.25  # rad
+STRAIGHT_KNEE, FLAT_SOLE = 0.25, 0.04  # rad
 
 
 class Support:
@@ -26,7 +27,6 @@ class Support:
             [False] * round(LIFTED_SECONDS / period), round(LIFTED_SECONDS / period)
         )
         self._climb_rate = 0.0
-        # Some walkers stand on straight legs, whose torques do not show their load.
         blind = robot.foreign and not robot.foot_sensors
         self._knees = [robot.link_index[shin] - 1 for shin in robot.shins] if blind else []
 
@@ -37,8 +37,14 @@ class Support:
         # A robot in flight gains speed downwards. One that does not, with no load, is held up.
         before, self._climb_rate = self._climb_rate, float(state.com_velocity[2])
         falling = before - self._climb_rate > FREE_FALL * GRAVITY * self._period
-        straight = any(abs(state.joints.position[knee]) < STRAIGHT_KNEE for knee in self._knees)
-        self._held_up.append(load < UNLOADED and not (falling or straight))
+        self._held_up.append(load < UNLOADED and not (falling or self._on_straight_leg(state)))
+
+    def _on_straight_leg(self, state: RobotState) -> bool:
+        """Some walkers stand on legs whose torques do not show their load, but on flat soles."""
+        return any(
+            abs(state.joints.position[knee]) < STRAIGHT_KNEE and level > math.cos(FLAT_SOLE)
+            for knee, level in zip(self._knees, state.soles.rotation[:, 2, 2], strict=False)
+        )
 
     @property
     def loaded(self) -> bool:

@@ -11,6 +11,7 @@ from std_srvs.srv import Trigger
 
 from push_recovery.control.checks import BadInputError, Complaint, driven_joints
 from push_recovery.control.controller import WARM_UP, Angles, Controller, Mode
+from push_recovery.errors import UserError
 from push_recovery.nodes import messages, wire
 from push_recovery.nodes.command_publisher import CommandPublisher
 from push_recovery.nodes.driving import RELAYED, DrivingParameters, driving_options, offer_driving
@@ -44,9 +45,6 @@ class Parameters(DrivingParameters, InputParameters):
         tuple[str, ...],
         Field(description="Also publish these joints, in this order, as an array on `commands`"),
     ] = ()
-    send_gains: Annotated[
-        bool, Field(description="Where gains can change, add JOINT/kp and JOINT/kd to the targets")
-    ] = True
 
 
 class PolicyNode(PeriodicNode):
@@ -60,8 +58,13 @@ class PolicyNode(PeriodicNode):
         driving = driving_options(settings) | {"policy": policy}
         self._controller = Controller(self.model, settings.ramp_speed, warm_up=warm_up, **driving)
         self._driver = self._controller.driver
-        # A relayed program that sends no gains has a driver that takes none.
-        self._gains_change = bool(policy or settings.guard) and not settings.relay
+        guard = self._driver.guard
+        self._sends_gains = bool(policy or (guard and guard.own_gains))
+        if self._sends_gains and settings.command_joints:
+            raise UserError(
+                "`commands` carries no gains, and on others than its own the guard can do harm. "
+                "Leave out command_joints, or train a guard with the model's gains"
+            )
         self._relayed_stamp: int | None = None
         prefix = "shadow/" if settings.shadow else ""
         self._outputs = CommandPublisher(self, self.robot, settings.command_joints, prefix)
@@ -114,7 +117,7 @@ class PolicyNode(PeriodicNode):
         except ValueError as error:
             self._driver.refuse(f"its targets were refused: {error}")
             return
-        self._gains_change = len(command.names) < len(message.name)
+        self._sends_gains |= len(command.names) < len(message.name)
         if self.lockstep:
             self._driver.receive(command)
         elif passed := self._controller.relay(command):
@@ -191,7 +194,7 @@ class PolicyNode(PeriodicNode):
 
     def _publish(self, targets: Angles) -> None:
         command = self._controller.command
-        if targets and command and self._gains_change and self.settings.send_gains:
+        if targets and command and self._sends_gains:
             targets = with_gains(command)
         self._outputs.publish(targets, messages.stamp_at(self.synchroniser.now or 0))
 

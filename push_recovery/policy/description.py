@@ -70,7 +70,7 @@ class ObservedTerm:
     def __post_init__(self) -> None:
         """Check that it can be computed."""
         if self.term not in KINDS:
-            nearest = difflib.get_close_matches(self.term, KINDS, n=1)
+            nearest = difflib.get_close_matches(self.term.lower(), KINDS, n=1)
             hint = f"Did you mean '{nearest[0]}'? " if nearest else ""
             raise ValueError(f"unknown term '{self.term}'. {hint}Valid terms: {', '.join(KINDS)}")
         if self.joints and self.term not in JOINT_TERMS:
