@@ -1,6 +1,7 @@
 """The nodes' executables. Each imports its node late, so that a missing module is one message."""
 
 import pkgutil
+import re
 import sys
 from functools import partial
 
@@ -13,6 +14,7 @@ NODES = {
     "state_estimator": "EstimatorNode",
     "unitree_node": "UnitreeNode",
 }
+UNITREE_BRIDGE = re.compile(r"""interface:=["']?unitree["']?""")
 
 
 def run(name: str) -> None:
@@ -21,8 +23,9 @@ def run(name: str) -> None:
     def spin() -> None:
         from push_recovery.nodes.runtime import ros_context
 
-        first_attempt = network.LOOPBACK if name == "unitree_node" else None
-        with network.restartable(first_attempt), ros_context():
+        # A bridge that learns its interface from a file confines itself once it has read that.
+        unitree = name == "unitree_node" or any(map(UNITREE_BRIDGE.fullmatch, sys.argv))
+        with network.restartable(network.LOOPBACK if unitree else None), ros_context():
             node = pkgutil.resolve_name(f"push_recovery.nodes.{name}:{NODES[name]}")()
             try:
                 node.spin()

@@ -1,6 +1,8 @@
 """One robot in a Gazebo server that lives inside this process."""
 
+import contextlib
 import importlib
+import importlib.util
 import os
 import queue
 import re
@@ -24,18 +26,27 @@ from push_recovery.simulation.interface import PHYSICS_RATE, Load, Start, World
 from push_recovery.simulation.sdf import build_sdf
 
 SENSOR_TIMEOUT = 10.0  # s of wall time
+RELEASES = {
+    "Jetty": {"math": "", "sim": "", "transport": "", "msgs": ""},
+    "Ionic": {"math": "8", "sim": "9", "transport": "14", "msgs": "11"},  # ROS Kilted's
+    "Harmonic": {"math": "7", "sim": "8", "transport": "13", "msgs": "10"},  # ROS Jazzy's
+}
+"""What each release of Gazebo adds to the names of its modules."""
 
 
-def _import_gazebo(*names: str) -> ModuleType:
-    """Import a module by its name in Jetty, or else in Harmonic, which adds a version to it."""
-    for name in names:
-        try:
-            return importlib.import_module(name)
-        except ModuleNotFoundError:
-            continue
+def _import_gazebo() -> list[ModuleType]:
+    """Return math, sim, transport and the wrench's module, all of one release."""
+    for versions in RELEASES.values():
+        names = [f"gz.{library}{version}" for library, version in versions.items()]
+        with contextlib.suppress(ModuleNotFoundError):
+            if all(map(importlib.util.find_spec, names)):
+                return [
+                    importlib.import_module(name) for name in (*names[:3], f"{names[3]}.wrench_pb2")
+                ]
     raise UserError(
-        f"{sys.executable} cannot import Gazebo's {names[0]}. Use --simulator mujoco, or get "
-        "Gazebo: ./run installs it, and so does `apt install ros-jazzy-gz-sim-vendor`"
+        f"{sys.executable} cannot import Gazebo's gz.sim, gz.math, gz.transport and gz.msgs. Use "
+        "--simulator mujoco, or get Gazebo: ./run installs it, and so does "
+        "`apt install ros-$ROS_DISTRO-gz-sim-vendor`"
     )
 
 
@@ -53,10 +64,8 @@ def _isolate_transport() -> None:
         os.environ.setdefault("GZ_DISCOVERY_SRV_PORT", str(port + 1))
 
 
-gz_math = _import_gazebo("gz.math", "gz.math7")
-gz_sim = _import_gazebo("gz.sim", "gz.sim8")
-gz_transport = _import_gazebo("gz.transport", "gz.transport13")
-Wrench = _import_gazebo("gz.msgs.wrench_pb2", "gz.msgs10.wrench_pb2").Wrench
+gz_math, gz_sim, gz_transport, _wrench = _import_gazebo()
+Wrench = _wrench.Wrench
 
 
 def version() -> str:
