@@ -56,7 +56,7 @@ def recording() -> list[Message]:
 
 
 def measure(command: list[str], states: list[Message], watched: bool = False) -> dict[str, float]:
-    """Return the latencies in ms, and the CPU use in % of a core. `watched` has every topic read."""
+    """Return the latencies in ms, and the CPU use in % of a core. `watched` reads every topic."""
     namespace = f"/latency_{uuid.uuid4().hex[:8]}"
     node, answers, statuses = Node("robot", namespace=namespace), [], ["active"]
     publisher = advertise(node, LOWSTATE)
@@ -118,9 +118,8 @@ def main() -> None:
         for title, watched in (("Alone", False), ("With a subscriber on every topic", True)):
             print(title)
             for name, mine in measure(ours, states, watched).items():
-                print(
-                    f"  {name}: {mine / bare[name]:.2f} × the echo ({mine:.2f} against {bare[name]:.2f})"
-                )
+                theirs = bare[name]
+                print(f"  {name}: {mine / theirs:.2f} × the echo ({mine:.2f} against {theirs:.2f})")
 
 
 if __name__ == "__main__":
