@@ -58,6 +58,16 @@ def test_a_velocity_command_is_clipped_reaches_past_a_range_and_expires(stiff):
     assert loop.controller.mode is Mode.ACTIVE
 
 
+@pytest.mark.parametrize("simulator", ["mujoco", "gazebo"])
+def test_a_wrist_with_much_damping_keeps_it_and_does_not_shake(stiff, simulator):
+    plant = ClosedLoop(stiff, simulator).plant
+    wrist = stiff.robot.joint_names.index("left_wrist_roll_joint")
+    plant.simulator.step(stiff.robot.command(stiff.robot.stance + np.eye(29)[wrist]), 250)
+    # With kp 40 and kd 10, the time constant is 0.25 s.
+    assert plant.simulator.joints().position[wrist] == pytest.approx(1 - np.exp(-1), abs=0.03)
+    assert np.abs(plant.simulator.joints().velocity).max() < 2
+
+
 @pytest.mark.parametrize("direction", [20, 110, 200])
 def test_the_guard_saves_a_robot_that_falls_alone(stiff, g1, direction):
     alone, guarded = on_hardware(stiff), on_hardware(stiff, guard=g1, hand_back=False)

@@ -1,13 +1,11 @@
 """The simulated servos, with a record of what they did."""
 
-import dataclasses
-
 import numpy as np
 
 from push_recovery.robot.actuator import JointCommand, Servos
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
-from push_recovery.robot.stability import LIMIT, mobilities, stable_scale, worst_mode
+from push_recovery.robot.stability import SAFE, mobilities, worst_mode
 
 
 class Drives:
@@ -17,7 +15,7 @@ class Drives:
         """Average the torque over the last `window` physics steps."""
         self._servos = Servos(robot.actuators, plain)
         self._mobility = mobilities(robot, robot.stance[None]) if robot.foreign else None
-        self._asked: JointCommand | None = None
+        self._kd, self._share = np.zeros(0), 1.0
         self._log = np.zeros((2, window, len(robot.joints)))
         self._torques, self._speeds = self._log
         self.forget()
@@ -26,29 +24,30 @@ class Drives:
         """Clear the record."""
         self._log[:] = self._row = 0
         self._peaks = np.zeros_like(self._log[:, 0])
+        self._filtered = np.zeros_like(self._speeds[0])
 
     def torque(self, command: JointCommand, angles: Array, speeds: Array) -> Array:
         """Return the torques for one physics step."""
-        torque = self._servos.torque(self._stable(command), angles, speeds)
+        torque = self._servos.torque(command, angles, self._sensed(command, speeds))
         self._torques[self._row], self._speeds[self._row] = torque, speeds
         self._row = (self._row + 1) % len(self._torques)
         if self._row == 0:
             self._peaks = self.peak_ratios()
         return torque
 
-    def _stable(self, command: JointCommand) -> JointCommand:
-        """Lower any kd that real drives can run, and that would diverge at our lower rate."""
-        mobility, last = self._mobility, self._asked
-        if mobility is None:
-            return command
-        if command is not last:
-            kp, kd = command.kp, command.kd
-            if last is None or (kd != last.kd).any():
-                unstable = worst_mode(mobility, kp, kd)[0] >= LIMIT
-                scale = stable_scale(mobility, kp, kd, np.ones_like(kd)) if unstable else None
-                self._kd = kd if scale is None else scale * kd
-            self._asked, self._run = command, dataclasses.replace(command, kd=self._kd)
-        return self._run
+    def _sensed(self, command: JointCommand, speeds: Array) -> Array:
+        """Return the speeds to damp, filtered just enough for any kd that real drives can run.
+
+        With a share α of each new speed, a mode is stable up to (2 − α) / α times the usual limit.
+        """
+        if self._mobility is None:
+            return speeds
+        if self._kd is not command.kd and not np.array_equal(self._kd, command.kd):
+            worst, _ = worst_mode(self._mobility, command.kp, command.kd)
+            self._share = 2 * SAFE / (SAFE + max(worst, SAFE))
+        self._kd = command.kd
+        self._filtered = self._share * speeds + (1 - self._share) * self._filtered
+        return self._filtered
 
     def mean_torque(self) -> Array:
         """Return the recent mean torque, as a drive's filtered current sensor would."""
