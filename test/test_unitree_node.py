@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
-from geometry_msgs.msg import WrenchStamped
+from geometry_msgs.msg import Twist, Vector3, WrenchStamped
 from sensor_msgs.msg import JointState
 
 from push_recovery.nodes import messages
@@ -15,10 +15,12 @@ from push_recovery.nodes.interfaces import message_module
 from push_recovery.nodes.launching import node_command, ros_arguments
 from push_recovery.nodes.messages import COM, JOINTS, PELVIS, PELVIS_IMU, TYPES, WRENCHES
 from push_recovery.nodes.unitree_topics import LOWCMD, LOWSTATE, advertise, subscribe
+from push_recovery.unitree.motors import MotorMap
 from push_recovery.unitree.protocol import LOW_CMD, LOW_STATE, intact
 
 from graph import Peer
 from lab import Lab, load
+from policies import POSE, stiff_command, stiff_g1
 from support import assert_refused, descendants, ended
 from tether import NODE, PATIENT, SERVICES, Tether
 
@@ -96,6 +98,48 @@ def test_shadow_commands_nothing_whatever_drives_the_robot(namespace):
         for topic in (LOWCMD, "api/motion_switcher/request"):
             assert tether.node.count_publishers(f"{namespace}/{topic}") == 0
         assert not descendants(node)
+
+
+def test_it_passes_on_another_programs_lowcmd_and_catches_the_robot_when_that_dies(namespace):
+    robot = load("g1").robot
+    theirs = MotorMap(robot).low_cmd(stiff_command(), mode_machine=5)
+    theirs["motor_cmd"]["tau"][18], theirs["motor_cmd"]["dq"][18] = 0.5, 0.25
+    with Tether(namespace) as tether:
+        program = advertise(tether.node, LOWCMD, "relay/")
+        tether.start(NODE, relay=True, **PATIENT)
+        lab = tether.lab(pose=POSE)
+        tether.until(program.get_subscription_count)
+        lab.spoil = lambda reading: program.publish(LOW_CMD.encode(theirs)) or reading
+        lab.run(0.7)
+        assert not tether.commands
+        assert tether.enable() is None
+        lab.run(0.5)
+        assert (tether.commands[-1]["motor_cmd"] == theirs["motor_cmd"]).all()
+
+        lab.spoil = lambda reading: reading
+        lab.run(2.0)
+        assert "the guard drives, since the controller failed: it is silent" in tether.status()
+        motors = tether.commands[-1]["motor_cmd"]
+        assert motors["kp"][3] == pytest.approx(robot.drives["left_knee_joint"].kp)
+        assert not (motors["tau"].any() or motors["dq"].any() or lab.plant.fallen)
+
+
+def test_an_imported_model_follows_cmd_vel_until_that_expires(namespace, tmp_path):
+    with Tether(namespace) as tether:
+        tether.start(NODE, model=str(stiff_g1(tmp_path).path), **PATIENT)
+        lab, velocity = tether.lab(pose=POSE), tether.advertise(Twist, "cmd_vel")
+        lab.run(0.7)
+        assert tether.enable() is None
+
+        def elbow(seconds):
+            return (
+                lab.run(seconds)[-1].command.targets["left_elbow_joint"] - POSE["left_elbow_joint"]
+            )
+
+        velocity.publish(Twist(linear=Vector3(x=0.2)))
+        assert elbow(0.3) == pytest.approx(2 * 0.2)
+        assert elbow(0.4) == pytest.approx(0, abs=1e-6)
+        assert tether.command.kp[3] == 600
 
 
 @pytest.mark.parametrize(

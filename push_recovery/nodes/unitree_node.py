@@ -13,6 +13,7 @@ from push_recovery.errors import UserError
 from push_recovery.files import DEFAULT_UNITREE
 from push_recovery.nodes import network
 from push_recovery.nodes.command_publisher import CommandPublisher
+from push_recovery.nodes.driving import DrivingParameters, driving_options, offer_driving
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.low_cmd_output import LowCmdOutput
 from push_recovery.nodes.motion_switcher import RELEASE, SELECT
@@ -40,7 +41,7 @@ TURN_SECONDS = 0.02  # between looks at all but the states
 
 
 @record
-class Parameters(ImuParameters):
+class Parameters(DrivingParameters, ImuParameters):
     """The Unitree node's parameters."""
 
     model: Annotated[str, Field(description="A model file, or a shipped model's name")] = (
@@ -86,7 +87,8 @@ class UnitreeNode(Node):
 
         model = Model(settings.model)
         model.robot = with_imu(model.robot, settings)
-        control = ControlLoop(model, False, settings.ramp_speed, settings.torque_scale)
+        driving = driving_options(settings)
+        control = ControlLoop(model, False, settings.ramp_speed, settings.torque_scale, **driving)
         variant = None if settings.mode_machine < 0 else settings.mode_machine
         self._loop = UnitreeLoop(model, control, self._objection, variant, self._loopback)
         self._controller, self._weight = control.controller, model.robot.weight
@@ -104,6 +106,9 @@ class UnitreeNode(Node):
             offer(self, "~/restore", self._restore)
         offer(self, "~/enable", self._enable)
         offer(self, "~/stop", self._stop)
+        offer_driving(self, control.driver)
+        if settings.relay:
+            subscribe(self, LOWCMD, self._take_relayed, depth=1, prefix="relay/")
         self._states = subscribe(self, LOWSTATE, self._take_state, STATE_QUEUE)
 
     def spin(self) -> None:
@@ -129,6 +134,10 @@ class UnitreeNode(Node):
         self._just_sent = True
         if reading:
             self._show(reading)
+
+    def _take_relayed(self, wire: bytes) -> None:
+        if self._loop.relay(wire):
+            self._send()
 
     def _send(self) -> None:
         loop, output = self._loop, self._output
@@ -169,14 +178,19 @@ class UnitreeNode(Node):
 
     def _report(self) -> None:
         loop, controller = self._loop, self._controller
-        level, text = OK, f"{controller.mode.value}: {controller.cause}"
+        guard, warning = controller.driver.guard, loop.monitor.warning
+        text = f"{controller.mode.value}: {controller.cause}"
+        if controller.mode is Mode.WAITING:
+            text = self._waiting_for()
+        level = OK if controller.running and not (warning or controller.driver.guarding) else WARN
         if controller.mode is Mode.STOPPED:
             level = ERROR
-        elif controller.running and (warning := loop.monitor.warning):
-            level, text = WARN, f"{controller.mode.value}: {warning}"
-        elif not controller.running:
-            level, text = WARN, self._waiting_for()
-        self._health.report(level, text, gaps=controller.watchdog.gaps, rejected=loop.rejected)
+        elif warning and warning not in text:
+            text += f". Note that {warning}"
+        counts = {"gaps": controller.watchdog.gaps, "rejected": loop.rejected}
+        if guard:
+            counts["takeovers"] = guard.takeovers
+        self._health.report(level, text, **counts)
 
     def _waiting_for(self) -> str:
         if self._loop.state is None and not self._loop.rejected:
@@ -187,8 +201,7 @@ class UnitreeNode(Node):
         if refusal := self._loop.refusal:
             return f"waiting: {refusal}"
         call = f"ros2 service call {self.resolve_service_name('~/enable')} std_srvs/srv/Trigger"
-        note = f". Note that {warning}" if (warning := self._loop.monitor.warning) else ""
-        return f"waiting to be enabled with the remote's start button, or: {call}{note}"
+        return f"waiting to be enabled with the remote's start button, or: {call}"
 
     def _enable(self) -> tuple[bool, str]:
         refusal = self._loop.enable()

@@ -18,11 +18,9 @@ from push_recovery.unitree import remote
 from push_recovery.unitree.motors import MotorMap
 from push_recovery.unitree.protocol import (
     ENABLED,
-    LOW_CMD,
     LOW_STATE,
-    PITCH_ROLL,
     Message,
-    intact,
+    checked_command,
 )
 
 STATE_STEPS = PHYSICS_RATE // 500  # physics steps from one state to the next
@@ -84,22 +82,11 @@ class Firmware:
 
     def check(self, wire: bytes) -> Message:
         """Return the `LowCmd` in these bytes, or say in a `ValueError` why a robot ignores it."""
-        command, variant = LOW_CMD.decode(wire), self._motors.mode_machine or 0
-        if not intact(command):
-            raise ValueError("its CRC is wrong")
-        if command["mode_machine"] != variant:
-            raise ValueError(f"its mode_machine is {command['mode_machine']}, and not {variant}")
-        if command["mode_pr"] != PITCH_ROLL:
-            raise ValueError("only mode_pr 0 is simulated")
-        return command
+        return checked_command(wire, self._motors.mode_machine or 0)
 
     def obey(self, command: Message) -> None:
         """Give a checked command to the motors, or raise `ValueError` if none could follow it."""
-        motors, holding = command["motor_cmd"], self._holding
-        given = np.array([motors[field] for field in ("q", "kp", "kd", "dq", "tau")], float)
-        given = np.where(motors["mode"] == ENABLED, given, 0.0)[:, self._motors.used]
-        if not np.isfinite(given).all() or given[1:3].min() < 0:
-            raise ValueError("it has a value that is not finite, or a negative gain")
+        given, holding = self._motors.read(command), self._holding
         none = np.zeros_like(holding.kp)
         table = np.array([holding.position, holding.kp, holding.kd, none, none])
         table[:, self._joints] = given  # joints without a motor here, such as fingers, are held

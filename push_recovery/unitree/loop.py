@@ -13,7 +13,7 @@ from push_recovery.policy.model_file import Model
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.readings import SensorReading
 from push_recovery.unitree.motors import MotorMap, MotorMonitor
-from push_recovery.unitree.protocol import LOW_CMD, PITCH_ROLL, Message
+from push_recovery.unitree.protocol import LOW_CMD, PITCH_ROLL, Message, checked_command
 from push_recovery.unitree.receiver import Receiver, from_makers_simulator
 from push_recovery.unitree.remote import Remote
 from push_recovery.unitree.variants import variant_fault
@@ -58,6 +58,7 @@ class UnitreeLoop:
         """How many states have not."""
         self._problem: str | None = None  # with the states since the last good one
         self._heard_at = math.inf
+        self._feedforward = np.zeros((2, len(self._motors.names)))  # a guarded program's dq and tau
         self.reset()
 
     def reset(self) -> None:
@@ -93,6 +94,21 @@ class UnitreeLoop:
             return None
         self._heard_at, self._problem = now, None
         return self._step(state) if self._receiver.due else None
+
+    def relay(self, wire: bytes) -> bool:
+        """Take a guarded program's `LowCmd`. Return whether it has changed `command`."""
+        controller, names = self.control.controller, self._motors.names
+        if self.state is None:
+            return False
+        try:
+            table = self._motors.read(checked_command(wire, self.state["mode_machine"]))
+        except ValueError as error:
+            controller.driver.refuse(f"its command was refused: {error}")
+            return False
+        self._feedforward = table[3:]
+        if passed := controller.relay(JointCommand(names, *table[:3])):
+            self._encode()
+        return bool(passed)
 
     def watch(self, now: float) -> None:
         """Run a control period without states, if they have stopped and one is due."""
@@ -130,7 +146,7 @@ class UnitreeLoop:
         """Return a `LowCmd` that damps every motor, wherever it is."""
         names = self._motors.names
         full = self._robot.named_command(names, np.zeros(len(names)))
-        return self._low_cmd(dataclasses.replace(full, kp=0 * full.kp))
+        return LOW_CMD.encode(self._low_cmd(dataclasses.replace(full, kp=0 * full.kp)))
 
     def _obey_remote(self, state: Message) -> None:
         self._remote.update(state)
@@ -163,10 +179,19 @@ class UnitreeLoop:
         controller = self.control.controller
         if not controller.running:
             self._stiffness = 0.0
-        if command := controller.command:
-            ramped = dataclasses.replace(command, kp=self._stiffness * command.kp)
-            self.command = self._low_cmd(ramped)
+        if not (command := controller.command):
+            return
+        message = self._low_cmd(dataclasses.replace(command, kp=self._stiffness * command.kp))
+        if controller.mode is Mode.ACTIVE and controller.driver.relaying:
+            motors, used, (speeds, torques) = (
+                message["motor_cmd"],
+                self._motors.used,
+                self._feedforward,
+            )
+            motors["dq"][used] = speeds
+            motors["tau"][used] = self._stiffness * controller._scale * torques
+        self.command = LOW_CMD.encode(message)
 
-    def _low_cmd(self, command: JointCommand) -> bytes:
+    def _low_cmd(self, command: JointCommand) -> Message:
         assert self.state is not None
-        return LOW_CMD.encode(self._motors.low_cmd(command, self.state["mode_machine"]))
+        return self._motors.low_cmd(command, self.state["mode_machine"])

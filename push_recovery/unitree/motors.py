@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from push_recovery.control.checks import LARGEST_VALUE
 from push_recovery.errors import UserError
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.description import Robot
+from push_recovery.robot.geometry import Array
 from push_recovery.unitree.protocol import ENABLED, LOW_CMD, Message
 
 PARTS = "casing", "winding"
@@ -43,6 +45,19 @@ class MotorMap:
         motors["mode"][slots], motors["q"][slots] = ENABLED, command.position
         motors["kp"][slots], motors["kd"][slots] = command.kp, command.kd
         return message
+
+    def read(self, message: Message) -> Array:
+        """Return a `LowCmd`'s q, kp, kd, dq and tau, (5, joints), all zero for a motor that is off.
+
+        Raises:
+            ValueError: If no motor could follow it.
+        """
+        motors = message["motor_cmd"]
+        fields = np.array([motors[field] for field in ("q", "kp", "kd", "dq", "tau")], float)
+        table = np.where(motors["mode"] == ENABLED, fields, 0.0)[:, self.used]
+        if not np.abs(table).max() < LARGEST_VALUE or table[1:3].min() < 0:
+            raise ValueError("it has a value that is not finite, or a negative gain")
+        return table
 
 
 class MotorMonitor:

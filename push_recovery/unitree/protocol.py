@@ -81,6 +81,18 @@ def intact(message: Message) -> bool:
     return crc(message.tobytes()) == message["crc"]
 
 
+def checked_command(wire: bytes, mode_machine: int) -> Message:
+    """Return the `LowCmd` in these bytes, or say in a `ValueError` why this variant ignores it."""
+    command = LOW_CMD.decode(wire)
+    if not intact(command):
+        raise ValueError("its CRC is wrong")
+    if command["mode_machine"] != mode_machine:
+        raise ValueError(f"its mode_machine is {command['mode_machine']}, and not {mode_machine}")
+    if command["mode_pr"] != PITCH_ROLL:
+        raise ValueError("its mode_pr addresses the ankles by motor, and not by joint")
+    return command
+
+
 def with_echo(wire: bytes, tick: int) -> bytes:
     """Return a `LowCmd` that names the state that it answers, for a simulator that waits for it.
 
