@@ -19,6 +19,7 @@ MOVING = 0.15  # rad/s: above noise
 TOLERANCE = 0.6  # of the joint's speed
 NEAR_ZERO = 0.15  # rad
 PROOF_SECONDS = 0.17
+FOREIGN_PROOF_SECONDS = 0.5  # another's controller may balance for a while on the edge of a sole
 UPRIGHT = 0.7  # the vertical part of a yaw joint's axis
 UNCLEAR = 0.2  # the weight, in a joint's favour, of a sole that does neither
 
@@ -43,6 +44,7 @@ class LegMonitor:
         self._feet = np.array(robot.foot_indices)[self._sides]
         self._axes = axes[self._links - 1]
         self._evidence = np.zeros(len(self._links))
+        self._proof = FOREIGN_PROOF_SECONDS if robot.foreign else PROOF_SECONDS
 
     def update(self, links: Frame, speeds: Array, wrenches: Array) -> str | None:
         """Take the estimated links, joint speeds and sole wrenches, and return a joint's fault."""
@@ -53,9 +55,9 @@ class LegMonitor:
         loaded = wrenches[self._sides, 2] > LOADED * self._robot.weight
         telling = loaded & (np.abs(speeds) > MOVING)
         self._evidence += self._period * telling * np.select([flipped, still], [1, -1], -UNCLEAR)
-        if self._evidence.max(initial=0) < PROOF_SECONDS:
+        if self._evidence.max(initial=0) < self._proof:
             return None
-        suspects = self._links[self._evidence > PROOF_SECONDS / 2] - 1
+        suspects = self._links[self._evidence > self._proof / 2] - 1
         self._evidence[:] = 0.0
         names = " or ".join(self._robot.joint_names[joint] for joint in suspects)
         return f"a loaded sole seems to turn with {names}. Is its sign flipped?"

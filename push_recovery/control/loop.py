@@ -32,9 +32,9 @@ class ControlLoop:
         """
         if foot_sensors is None:
             foot_sensors = model.robot.foot_sensors
-        self.estimator = StateEstimator(model.robot, 1 / model.info.state_rate, foot_sensors)
         self.controller = Controller(model, ramp_speed, torque_scale, WARM_UP, **driving)
         self.driver = self.controller.driver
+        self.estimator = StateEstimator(self.driver.robot, 1 / model.info.state_rate, foot_sensors)
         self._stamp: int | None = None
 
     def reset(self) -> None:
