@@ -131,16 +131,18 @@ class Engine:
         self._systems = _Systems(world, self.drives)
         self._wrenches = np.zeros((world.sensor_steps, 2, 6))
         self._readings: list[queue.SimpleQueue[bytes]] = [queue.SimpleQueue() for _ in range(2)]
-        topics = [f"/ankle_{uuid.uuid4().hex}" for _ in self._readings]
+        self._topics = topics = [f"/ankle_{uuid.uuid4().hex}" for _ in self._readings]
         self._transport = gz_transport.Node()
         for topic, readings in zip(topics, self._readings, strict=True):
             # The queue takes the callback's second argument for `block`, which it ignores.
             options = gz_transport.SubscribeOptions()
             self._transport.subscribe_raw(topic, readings.put, Wrench.DESCRIPTOR.full_name, options)
+        self._start_server()
 
+    def _start_server(self) -> None:
         handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         with tempfile.NamedTemporaryFile("w", suffix=".sdf") as file:
-            file.write(build_sdf(world, topics))
+            file.write(build_sdf(self.world, self._topics))
             file.flush()
             self._fixture = gz_sim.TestFixture(file.name)
         self._fixture.on_pre_update(self._systems.before_step)
@@ -153,12 +155,13 @@ class Engine:
         """Forget the past, then hold `start`'s angles until the sensors' first reading."""
         systems = self._systems
         systems.start, systems.loads = start, ()
-        if systems.iteration:
-            if not hasattr(self._server, "reset_all"):
-                raise UserError("this Gazebo cannot be reset. Upgrade it to 8.12 or later")
+        if systems.iteration and hasattr(self._server, "reset_all"):
             self._server.reset_all()
             self._run(2)  # one to notice the request, and one to carry it out
-            systems.iteration = 0
+        elif systems.iteration:  # older bindings have no reset, so it takes a new server
+            del self._server, self._fixture
+            self._start_server()
+        systems.iteration = 0
         self.drives.forget()
         self.step(self.world.robot.command(start.angles), self.world.sensor_steps)
 
