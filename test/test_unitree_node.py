@@ -78,6 +78,10 @@ def test_it_balances_gazebos_g1_shows_it_all_and_is_damped_when_killed(namespace
         position = messages.xyz(peer.fresh(PELVIS).pose.pose.position)
         assert messages.xyz(pelvis.transform.translation) == pytest.approx(position, abs=0.05)
 
+        standby.kill()
+        peer.await_status("its standby is down", NODE)
+        peer.until(lambda: peer.status(NODE) == "active: both feet are loaded")
+        (standby,) = descendants(node)
         os.killpg(node.pid, signal.SIGKILL)
         peer.until(lambda: ended([standby]))
         motors = LOW_CMD.decode(commands[-1])["motor_cmd"][:29]

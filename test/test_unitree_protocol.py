@@ -153,13 +153,15 @@ def test_a_motors_fault_warns_and_then_stops(fault, words):
     bench = Bench().holding()
     bench.tamper = knee_with("temperature", (60, 110))
     assert bench.run(0.4) == "holding"
-    assert bench.loop.monitor.warning == "the winding of left_knee_joint is over 105 °C"
+    assert bench.loop.warning == "the winding of left_knee_joint is over 105 °C"
     bench.tamper = fault
     assert bench.run(0.2) == "holding"
-    assert words in bench.loop.monitor.warning
+    assert words in bench.loop.warning
     assert (bench.run(0.1), bench.stiffness) == ("stopped", 0)
     assert words in bench.controller.cause
     assert words in bench.loop.enable()
+    assert bench.run(0.1, Button.START) == "stopped"
+    assert bench.loop.warning.startswith("the remote could not enable it: the")
 
 
 def setting(**fields):

@@ -33,7 +33,7 @@ class LowCmdOutput:
         self.switcher = SwitcherClient(node)
         self._standby = Standby(node.get_namespace(), self._topic, interface, standby_timeout)
         self._beat_at, self._armed = -math.inf, False
-        self._was_running = False
+        self._was_running, self._listeners = False, 0
 
     def _hear(self, command: bytes) -> None:
         if command not in self._own:
@@ -78,12 +78,21 @@ class LowCmdOutput:
         publishers = self._node.get_publishers_info_by_topic(self._topic)
         if sum(each.node_name == self._node.get_name() for each in publishers) > 1:
             return f"a second {self._node.get_name()} would obey the same remote. Stop it"
-        listeners = self._publisher.get_subscription_count()
-        if listeners < 2:  # this node is one
+        self._listeners = self._publisher.get_subscription_count()
+        if self._listeners < 2:  # this node is one
             return f"the robot is not listening on {self._topic}"
-        if (self._standby.listeners or 0) < listeners:
-            return "the standby has not found the robot yet"
-        return None
+        return None if self._standby_ready else "the standby has not found the robot yet"
+
+    @property
+    def _standby_ready(self) -> bool:
+        """Whether it reaches all who listened before `enable`, and still do. One is the robot."""
+        wanted = min(self._listeners, self._publisher.get_subscription_count())
+        return self._standby.listeners is not None and self._standby.listeners >= wanted
+
+    @property
+    def warning(self) -> str | None:
+        """Say so if nothing would damp the robot, should this process die now."""
+        return "its standby is down" if self._armed and not self._standby_ready else None
 
     def publish(self, command: bytes) -> None:
         """Send a command."""
@@ -91,9 +100,9 @@ class LowCmdOutput:
             self._own.append(command)
         self._publisher.publish(command)
 
-    def close(self, last: bytes | None) -> None:
-        """Make sure of the last command, if there is one, and dismiss the standby."""
-        if last:
+    def close(self, loop: UnitreeLoop) -> None:
+        """Make sure of a stopped loop's last command, and dismiss the standby."""
+        if self.supervise(loop) and (last := loop.command):
             for _ in range(LAST_WORDS):
                 self._publisher.publish(last)
                 time.sleep(0.002)

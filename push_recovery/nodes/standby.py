@@ -87,8 +87,8 @@ def _stand_by(link: socket.socket, publisher: Publisher) -> None:
             heard = link.recv(LARGEST_MESSAGE)
         except TimeoutError:
             heard = None
-        except ConnectionError:
-            heard = b""
+        except ConnectionResetError:  # the node has ended, and what it last sent is still to come
+            continue
         if heard:
             damping = heard
             report(damped=False)

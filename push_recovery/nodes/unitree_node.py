@@ -124,7 +124,7 @@ class UnitreeNode(Node):
         except BaseException as error:
             self._loop.stop(cause_of_end(error))
             if self._output:
-                self._output.close(self._loop.command)
+                self._output.close(self._loop)
             self._health.report_last(f"stopped: {self._controller.cause}")
             raise
 
@@ -178,7 +178,10 @@ class UnitreeNode(Node):
 
     def _report(self) -> None:
         loop, controller = self._loop, self._controller
-        guard, warning = controller.driver.guard, loop.monitor.warning
+        guard, warning = (
+            controller.driver.guard,
+            loop.warning or (self._output and self._output.warning),
+        )
         text = f"{controller.mode.value}: {controller.cause}"
         if controller.mode is Mode.WAITING:
             text = self._waiting_for()

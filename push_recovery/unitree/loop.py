@@ -49,7 +49,7 @@ class UnitreeLoop:
         self._variant = self._motors.mode_machine if mode_machine is None else mode_machine
         self._receiver = Receiver(self._motors, self._period, loopback)
         self._remote = Remote()
-        self.monitor = MotorMonitor(self._motors, self._period)
+        self._monitor = MotorMonitor(self._motors, self._period)
         self.on_bridge = False
         """Whether the robot is our simulated one, which may stall or be reset."""
         self.state: Message | None = None
@@ -66,6 +66,7 @@ class UnitreeLoop:
         self.control.reset()
         self._receiver.reset()
         self._skipped_at = -math.inf
+        self._press_refused: str | None = None
         self._stiffness = 0.0  # the share that has ramped in
         self.command: bytes | None = None
         """The `LowCmd` to send. None until it is first enabled."""
@@ -129,12 +130,20 @@ class UnitreeLoop:
         return (
             self._wrong_robot(self.state)
             or self._objection()
-            or self.monitor.fault
+            or self._monitor.fault
             or self.control.controller.refusal
         )
 
+    @property
+    def warning(self) -> str | None:
+        """What the operator should know, though it does not stop the robot."""
+        if self._press_refused and self.control.controller.mode is Mode.STOPPED:
+            return f"the remote could not enable it: {self._press_refused}"
+        return self._monitor.warning
+
     def enable(self) -> str | None:
         """Start, unless it is running. Return why it was refused, or None."""
+        self._press_refused = None
         return None if self.control.controller.running else self.refusal or self.control.enable()
 
     def stop(self, cause: str = "stopped on request") -> None:
@@ -153,12 +162,12 @@ class UnitreeLoop:
         if self._remote.stop and self.control.controller.running:
             self.stop("stopped by the remote")
         elif self._remote.enable:
-            self.enable()
+            self._press_refused = self.enable()
 
     def _step(self, state: Message) -> SensorReading:
         controller, reading = self.control.controller, self._receiver.read()
-        self.monitor.update(state)
-        fault = self._wrong_robot(state) or (self.monitor.fault if self.monitor.fatal else None)
+        self._monitor.update(state)
+        fault = self._wrong_robot(state) or (self._monitor.fault if self._monitor.fatal else None)
         if fault and controller.running:
             self.control.stop(fault)
         self.control.step(reading)
