@@ -1,7 +1,7 @@
 """gazebo_msgs and /tf over real DDS.
 
-Where those packages are not installed, the first test builds the ones in `interfaces/` and runs
-this file again with them sourced.
+Where those packages are not installed, the first test builds them, and runs this file again with
+them sourced.
 """
 
 import importlib.util
@@ -14,6 +14,7 @@ import pytest
 from builtin_interfaces.msg import Duration
 
 from push_recovery.nodes import messages
+from push_recovery.nodes.interfaces import message_module
 from push_recovery.nodes.messages import COM, PELVIS, TYPES
 
 from graph import Peer
@@ -42,8 +43,11 @@ if not INSTALLED:
             *options,
         ]
         subprocess.run(build, cwd=tmp_path, check=True)
-        again = """
+        tf2 = Path(message_module("tf2_msgs").__file__).parents[3]
+        again = f"""
             source install/setup.bash
+            export PYTHONPATH="$PYTHONPATH:{tf2}/python"
+            export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:{tf2}/lib"
             unset PYTEST_ADDOPTS  # more workers would wait for the machine, which this test holds
             "$0" -c "import gazebo_msgs, tf2_msgs" && "$0" -m pytest "$1"
         """

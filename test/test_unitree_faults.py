@@ -6,11 +6,12 @@ import uuid
 
 import numpy as np
 import pytest
+from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from push_recovery.nodes.launching import ros_arguments
 from push_recovery.nodes.messages import stamp_at
-from push_recovery.nodes.unitree_topics import LOWCMD, advertise
+from push_recovery.nodes.unitree_topics import LOWCMD, LOWSTATE, advertise
 from push_recovery.processes import child_process
 from push_recovery.robot.readings import SECOND
 from push_recovery.unitree.protocol import LOW_CMD
@@ -176,6 +177,20 @@ def test_another_commander_refuses_enable_and_is_not_fought(tether):
     tether.until(lambda: rival.publish(foreign) or "stopped: another program" in tether.status())
     tether.until(lambda: tether.command.kd.all() and damps(tether))
     tether.node.destroy_publisher(rival)
+
+
+@pytest.mark.parametrize(
+    ("name", "topic", "words"),
+    [(NODE, LOWCMD, "a second unitree_node"), ("robot", LOWSTATE, "has a second publisher")],
+)
+def test_a_second_node_or_a_second_robot_refuses_enable(tether, name, topic, words):
+    tether.lab(height=0.15).run(0.7)
+    twin = Node(name, namespace=tether.namespace, start_parameter_services=False)
+    advertise(twin, topic)
+    tether.await_status(words)
+    assert words in tether.enable()
+    twin.destroy_node()
+    tether.await_status("waiting to be enabled")
 
 
 def test_the_built_in_controller_is_released_only_on_request_and_only_if_the_robot_hangs(tether):
