@@ -11,6 +11,8 @@ from push_recovery.errors import exit_status
 
 MODEL_HELP = "a model file, or the name of a shipped one (default: valkyrie)"
 ROBOT_HELP = "a robot file or a shipped robot's name"
+INTERFACES = ("topics", "unitree")
+INTERFACE_HELP = "`unitree` makes the robot speak lowstate and lowcmd, to unitree_node"
 
 
 def within(kind: type[int] | type[float], lowest: float, highest: float) -> Callable[[str], float]:
@@ -51,6 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("sim", "run the simulator and the policy node in real time", simulates=True)
     add("--gui", action="store_true", help="open Gazebo's window")
     add("--namespace", default="/")
+    add("--interface", choices=INTERFACES, default="topics", help=INTERFACE_HELP)
 
     add = command("push", "push the robot of a running simulation")
     add("--impulse", type=IMPULSE, required=True, metavar="N", help="in N·s")
@@ -105,6 +108,7 @@ def build_parser() -> argparse.ArgumentParser:
         "rehearse", "run the gantry checklist, and its faults, in simulation", simulates=True
     )
     add("--gif", type=Path, metavar="FILE", help="draw it here")
+    add("--interface", choices=INTERFACES, default="topics", help=INTERFACE_HELP)
 
     add = command("report", "compare models, simulators and scenarios on one HTML page")
     add("results", type=Path, nargs="+", metavar="RESULTS", help="files from evaluate --json")

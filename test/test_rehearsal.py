@@ -21,6 +21,14 @@ def test_the_g1_passes_every_step(tmp_path):
 
 
 @pytest.mark.wall_clock
+def test_it_does_so_through_unitrees_protocol_too():
+    result = cli("rehearse", "g1", "--interface", "unitree", "--simulator", "mujoco")
+    steps = ["hang", "release", *STEPS[1:]]
+    assert verdicts(result) == [(step, "pass") for step in steps], result.stdout
+    assert result.returncode == 0
+
+
+@pytest.mark.wall_clock
 def test_a_model_that_cannot_balance_fails(tmp_path, robot):
     import torch
 

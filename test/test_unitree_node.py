@@ -10,6 +10,8 @@ import pytest
 from geometry_msgs.msg import Twist, Vector3, WrenchStamped
 from sensor_msgs.msg import JointState
 
+from push_recovery import UserError
+from push_recovery.evaluation.results import TrialSpec
 from push_recovery.nodes import messages
 from push_recovery.nodes.interfaces import message_module
 from push_recovery.nodes.launching import node_command, ros_arguments
@@ -19,9 +21,10 @@ from push_recovery.unitree.motors import MotorMap
 from push_recovery.unitree.protocol import LOW_CMD, LOW_STATE, intact
 
 from graph import Peer
-from lab import Lab, load
+from lab import Lab, load, modes
 from policies import POSE, stiff_command, stiff_g1
-from support import assert_refused, descendants, ended
+from support import assert_refused, descendants, ended, workers_for
+from test_safety import straight_legs
 from tether import NODE, PATIENT, SERVICES, Tether
 
 pytestmark = pytest.mark.usefixtures("ros")
@@ -93,10 +96,10 @@ def test_shadow_commands_nothing_whatever_drives_the_robot(namespace):
         shadow, targets = [], tether.listen(JointState, "shadow/joint_targets")
         subscribe(tether.node, LOWCMD, shadow.append, prefix="shadow/")
         node = tether.start(NODE, shadow=True, **PATIENT)
-        lab = tether.connect(Lab(load("g1"), loop=tether))
+        lab = tether.connect(Lab(load("g1"), pose=straight_legs("g1"), loop=tether))
         tether.until(lambda: lab.run(0.02) and shadow and targets)
         lab.shove(0.1)
-        assert {tick.mode for tick in lab.run(2.0)} == {"active"}
+        assert "stopped" not in modes(lab.run(2.0))
         knee = targets[-1].position[targets[-1].name.index("left_knee_joint")]
         assert LOW_CMD.decode(shadow[-1])["motor_cmd"]["q"][3] == pytest.approx(knee, abs=0.1)
         for topic in (LOWCMD, "api/motion_switcher/request"):
@@ -158,3 +161,13 @@ def test_an_imported_model_follows_cmd_vel_until_that_expires(namespace, tmp_pat
 def test_a_bad_start_is_one_message(namespace, parameters, words):
     command = node_command(NODE, ros_arguments(parameters, namespace))
     assert_refused(subprocess.run(command, capture_output=True, text=True, timeout=60), words)
+
+
+def test_trials_run_through_the_protocol_and_replay_exactly():
+    spec = TrialSpec(30.0, 2, 0)
+    with workers_for(load("g1"), 1, simulator="mujoco", scenario="hardware,unitree") as workers:
+        first, again = (each.trial for each in workers.run([spec, spec]))
+    assert first.outcome == "recovered"
+    assert first == again
+    with pytest.raises(UserError, match="no map of Unitree's motors"):
+        workers_for(load("valkyrie"), scenario="unitree")

@@ -9,7 +9,7 @@ from push_recovery.rehearsal.checklist import StepError
 from push_recovery.rehearsal.opening import open_checklist
 
 
-def run(model: str, simulator: str, gif: Path | None, interface: str = "topics") -> None:
+def run(model: str, simulator: str, gif: Path | None, interface: str) -> None:
     """Run the checklist up to its first failure, and print a line for each step."""
     loaded, failed = Model(model), None
     output = Output(gif, Kind.GIF, others=[loaded.path]) if gif else None

@@ -8,7 +8,7 @@ from push_recovery.policy.model_file import Model
 from push_recovery.processes import child_process
 
 
-def run(model: str, simulator: str, gui: bool, namespace: str, interface: str = "topics") -> int:
+def run(model: str, simulator: str, gui: bool, namespace: str, interface: str) -> int:
     """Run the bridge and the node that drives it until Ctrl-C, or until either ends."""
     shared = {"model": str(Model(model).path)}
     bridge = ros_arguments(

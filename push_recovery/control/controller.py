@@ -48,6 +48,7 @@ class Controller:
         ramp_speed: float = 0.5,
         torque_scale: float = 1.0,
         warm_up: float = 0.0,
+        shadow: bool = False,
         **driving: Any,
     ) -> None:
         """Command nothing until `enable`.
@@ -57,6 +58,7 @@ class Controller:
             ramp_speed: The fastest that a joint ramps to its pose, in rad/s.
             torque_scale: The share of the policy's gains that `command` carries, up to 1.
             warm_up: How long the sensors must have been watched before `enable`, in s.
+            shadow: Whether its commands go nowhere, so that no joint is expected to follow them.
             driving: The options of `Driver`, such as a `guard`.
         """
         if not (0 < torque_scale <= 1 and 0 < ramp_speed <= 5):
@@ -66,11 +68,8 @@ class Controller:
         self.driver = Driver(model, **driving)
         """It takes velocity commands, and has the guard."""
         self._robot, self._period = self.driver.robot, 1 / model.info.state_rate
-        self._ramp_step, self._scale, self._warm_up = (
-            ramp_speed * self._period,
-            torque_scale,
-            warm_up,
-        )
+        self._ramp_step, self._warm_up, self._shadow = ramp_speed * self._period, warm_up, shadow
+        self.torque_scale = torque_scale
         self.reset()
 
     def reset(self) -> None:
@@ -229,7 +228,8 @@ class Controller:
         fault = FALLEN if self._seemed_fallen else None
         fault = fault or posture.range_fault(robot, self._joints.angles, posture.IN_MOTION_MARGIN)
         # An outside program may add torques, or have gains, that we know nothing of.
-        if not fault and self._targets and self.command and not (active and self.driver.relaying):
+        obeyed = not (self._shadow or (active and self.driver.relaying))
+        if not fault and self._targets and self.command and obeyed:
             fault = self._tracking.update(state.joints, self.command, hanging=not active)
         if not (fault or active) and self._support.standing:
             # Plain PD would let it topple, so it either balances or stops.
@@ -281,10 +281,13 @@ class Controller:
             return self._damp()
         if self._targets:
             full = self._robot.named_command([*self._targets], np.array([*self._targets.values()]))
-            kp, kd = self._scale * full.kp, self._scale * full.kd
+            kp, kd = self.torque_scale * full.kp, self.torque_scale * full.kd
             if driven := self._driven:
                 count = len(driven.names)
-                kp[:count], kd[:count] = self._scale * driven.kp, self._scale * driven.kd
+                kp[:count], kd[:count] = (
+                    self.torque_scale * driven.kp,
+                    self.torque_scale * driven.kd,
+                )
             self.command = JointCommand(full.names, full.position, kp, kd)
         return dict(self._targets)
 

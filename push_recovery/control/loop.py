@@ -19,6 +19,7 @@ class ControlLoop:
         foot_sensors: bool | None = None,
         ramp_speed: float = 0.5,
         torque_scale: float = 1.0,
+        shadow: bool = False,
         **driving: Any,
     ) -> None:
         """Command nothing until `enable`.
@@ -28,11 +29,12 @@ class ControlLoop:
             foot_sensors: Whether the readings have foot wrenches. By default the model says.
             ramp_speed: The fastest that a joint ramps to its pose, in rad/s.
             torque_scale: The share of the policy's gains to command, above 0 and up to 1.
+            shadow: Whether its commands go nowhere, so that no joint is expected to follow them.
             driving: The options of `Driver`, such as a `guard`.
         """
         if foot_sensors is None:
             foot_sensors = model.robot.foot_sensors
-        self.controller = Controller(model, ramp_speed, torque_scale, WARM_UP, **driving)
+        self.controller = Controller(model, ramp_speed, torque_scale, WARM_UP, shadow, **driving)
         self.driver = self.controller.driver
         self.estimator = StateEstimator(self.driver.robot, 1 / model.info.state_rate, foot_sensors)
         self._stamp: int | None = None

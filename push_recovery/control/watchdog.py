@@ -2,6 +2,8 @@
 
 MAX_GAP = 0.15
 """In s. A standing robot stays up for this long on its last targets, but falls if damped."""
+SILENT_PERIODS = 2.5  # so that one lost message is not yet a gap
+BRIDGE_SILENCE = 1.0  # s. When the simulator stalls, so does its robot, and nothing is late.
 
 
 class Watchdog:

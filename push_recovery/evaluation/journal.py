@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import push_recovery
 from push_recovery.errors import UserError
 from push_recovery.evaluation.results import Conditions, Trial, TrialSpec
+from push_recovery.files import cache_folder
 from push_recovery.outputs import locked_folder, write_atomically
 from push_recovery.records import parse, to_plain
 
@@ -26,7 +26,7 @@ class Journal(ExitStack):
     def __init__(self, conditions: Conditions, request: object) -> None:
         """Read what an earlier run has left. `request` is plain data on all else that was asked."""
         super().__init__()
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "push_recovery"
+        cache = cache_folder()
         about = to_plain(conditions) | {"model": None, "code": source_digest(), "request": request}
         identity = json.dumps(about, indent=1)
         self.folder = cache / hashlib.sha256(identity.encode()).hexdigest()[:16]

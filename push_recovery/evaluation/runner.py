@@ -24,6 +24,7 @@ from push_recovery.nodes.runtime import ros_context
 from push_recovery.processes import child_process
 from push_recovery.simulation.interface import PHYSICS_RATE, Start, World, open_simulator
 from push_recovery.simulation.plant import Plant
+from push_recovery.unitree.firmware import unitree_plant
 
 ANSWER_SECONDS = 60
 MEETING_PERIODS, MEETING_SECONDS = 25, 10
@@ -129,6 +130,12 @@ def _commands(
     controller: ControllerProgram, scenario: Scenario, namespace: str
 ) -> dict[str, list[str]]:
     """Return the programs to start, by the names that errors give them."""
+    if scenario.interface == "unitree":
+        assert controller.unitree_command
+        # A worker that the machine holds up must not count as a fall.
+        patient = {"autostart": True, "use_sim_time": scenario.lockstep, "standby_timeout": 60.0}
+        arguments = ros_arguments(patient, namespace) + QUIET
+        return {"the controller": controller.unitree_command + arguments}
     timing = {"max_age": 0.0} if scenario.lockstep else {}
     arguments = ros_arguments(timing, namespace)
     command = controller.command + arguments
@@ -168,8 +175,11 @@ def open_runner(subject: Subject, conditions: Conditions) -> Iterator[TrialRunne
             stack.callback(_end_group, processes["the controller"])
         world = World(subject.robot, PHYSICS_RATE // controller.state_rate, scenario.perturbation)
         kind = StrictPlant if outside and scenario.lockstep else Plant
-        plant = kind(open_simulator(conditions.simulator, world))
-        parameters = {"lockstep": scenario.lockstep, "sensors": scenario.sensors}
+        if scenario.interface == "unitree":
+            plant = unitree_plant(conditions.simulator, world)
+        else:
+            plant = kind(open_simulator(conditions.simulator, world))
+        parameters = {key: getattr(scenario, key) for key in ("lockstep", "sensors", "interface")}
         stack.enter_context(ros_context(ros_arguments(parameters, namespace) + QUIET))
         bridge = Bridge(plant)
         stack.callback(bridge.destroy_node)

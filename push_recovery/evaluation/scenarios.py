@@ -32,6 +32,7 @@ class Scenario:
     """Of the soles at the start, in m."""
     sensors: Sensors = "truth"
     lockstep: bool = True
+    interface: Literal["topics", "unitree"] = "topics"
     speed: float | None = None
     """The forward velocity that the controller is commanded, in m/s. None if it only stands."""
 
@@ -61,6 +62,7 @@ HARDWARE = {"sensors": "raw", "plain_drive": True, "delay": 0.01, "friction": 0.
 CHANGES = {
     "nominal": Change(),
     "hardware": Change(fields=HARDWARE),  # first, so that the others can override its parts
+    "unitree": Change(fields=HARDWARE | {"interface": "unitree"}),
     "slippery": Change(Size("friction", 0.5, 0.01, 2, "as a coefficient of friction")),
     "payload": Change(Size("payload", 0.1, 0, 2, "as a share of the robot's mass")),
     "weak": Change(Size("strength", 0.8, 0.01, 1, "as a share of the torque limits")),

@@ -20,6 +20,7 @@ from push_recovery.records import digest, parse
 from push_recovery.robot.description import Robot
 from push_recovery.robot.unwelding import unweld
 from push_recovery.simulation.interface import engine_version
+from push_recovery.unitree.motors import MotorMap
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class ControllerProgram:
     guard: GuardUsed | None = None
     relay_command: list[str] | None = None
     """Of the guard, where that is a program of its own, through which the targets pass."""
+    unitree_command: list[str] | None = None
+    """Of the one program that does it all on Unitree's protocol."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class Subject:
             state_rate=model.info.state_rate,
             command=node_command("policy_node", arguments + guarding),
             estimator_command=node_command("state_estimator", arguments),
+            unitree_command=node_command("unitree_node", arguments + guarding),
             top_speed=description.command_ranges.forward[1] if description else None,
             guard=GuardUsed(guard.name, weights_digest(guard)) if guard else None,
         )
@@ -91,6 +95,10 @@ class Subject:
             raise UserError("a height is only for the scenario `drop`, when that has no size")
         if chosen.perturbation.unwelded:
             unweld(self.robot)  # so that its refusal comes before any worker starts
+        if chosen.interface == "unitree":
+            if self.controller.kind != "model":
+                raise UserError("the scenario `unitree` is only for a model file")
+            MotorMap(self.robot)  # likewise
         self._check_speed(chosen)
         weights = self.controller.weights
         provenance = Provenance(PROTOCOL, RELEASE, engine_version(simulator), digest(self.robot))

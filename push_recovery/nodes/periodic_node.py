@@ -13,18 +13,17 @@ from sensor_msgs.msg import Imu, JointState
 
 from push_recovery.control.checks import BadInputError, angles_of, unfilled
 from push_recovery.control.synchroniser import InputSynchroniser
+from push_recovery.control.watchdog import BRIDGE_SILENCE, SILENT_PERIODS
 from push_recovery.files import DEFAULT_ROBOT
 from push_recovery.nodes import messages, wire
 from push_recovery.nodes.events import Events
 from push_recovery.nodes.messages import JOINTS
 from push_recovery.nodes.mounts import with_foot_sensors
-from push_recovery.nodes.runtime import Health, read_parameters
+from push_recovery.nodes.runtime import Health, cause_of_end, read_parameters, watchdog_clock
 from push_recovery.policy.model_file import Model
 from push_recovery.records import record
 from push_recovery.robot.readings import SECOND, JointReading
 
-SILENT_PERIODS = 2.5  # so that one lost message is not yet a gap
-BRIDGE_SILENCE = 1.0  # s. When the simulator stalls, so does its robot, and nothing is late.
 IDLE_SECONDS = 0.1
 JOINT_QUEUE = 10
 
@@ -84,7 +83,7 @@ class PeriodicNode(Node):
             self.reliability = ReliabilityPolicy.RELIABLE
         self._inputs: list[str] = []
         self.lockstep = self.settings.max_age == 0
-        self._simulated = self.get_parameter("use_sim_time").value
+        self._watch = watchdog_clock(self)
         self._deadline = math.inf  # on the steady clock, for inputs that are about to arrive
         self._advanced_at = math.inf  # when the joints' stamp last changed
         self._next_in_silence = -math.inf  # when to act next, while it does not
@@ -121,9 +120,7 @@ class PeriodicNode(Node):
                 elif self.synchroniser.now is None or self._due_in_silence():
                     self._act_on_problem()
         except BaseException as error:
-            # Inside rclpy's bindings, an interrupt turns into another error.
-            asked = KeyboardInterrupt in (type(error), type(error.__context__))
-            self.shut_down("the node was shut down" if asked else f"the node failed: {error!r}")
+            self.shut_down(cause_of_end(error))
             raise
 
     def listen(self, topics: Sequence[str]) -> None:
@@ -173,10 +170,6 @@ class PeriodicNode(Node):
         publishers = self.get_publishers_info_by_topic(self.resolve_topic_name(JOINTS))
         self.on_bridge = {each.node_name for each in publishers} == {"gazebo_bridge"}
         return self.on_bridge
-
-    def _watch(self) -> float:
-        """Return the watchdog's time in seconds. It stands still with a paused simulator."""
-        return self.get_clock().now().nanoseconds / SECOND if self._simulated else time.monotonic()
 
     @property
     def _allowed_silence(self) -> float:

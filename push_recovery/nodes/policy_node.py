@@ -7,7 +7,6 @@ from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 
 from push_recovery.control.checks import BadInputError, Complaint, driven_joints
 from push_recovery.control.controller import WARM_UP, Angles, Controller, Mode
@@ -18,7 +17,7 @@ from push_recovery.nodes.driving import RELAYED, DrivingParameters, driving_opti
 from push_recovery.nodes.messages import COM, COMPLAINTS, PELVIS, SOLES, TORSO, WRENCHES
 from push_recovery.nodes.mounts import check_frame
 from push_recovery.nodes.periodic_node import InputParameters, PeriodicNode
-from push_recovery.nodes.runtime import ERROR, OK, WARN
+from push_recovery.nodes.runtime import ERROR, OK, WARN, offer
 from push_recovery.policy.observation import TERMS
 from push_recovery.policy.policy import Policy
 from push_recovery.records import record
@@ -56,7 +55,9 @@ class PolicyNode(PeriodicNode):
         settings = self.settings
         warm_up = 0.0 if settings.autostart else WARM_UP
         driving = driving_options(settings) | {"policy": policy}
-        self._controller = Controller(self.model, settings.ramp_speed, warm_up=warm_up, **driving)
+        self._controller = Controller(
+            self.model, settings.ramp_speed, warm_up=warm_up, shadow=settings.shadow, **driving
+        )
         self._driver = self._controller.driver
         guard = self._driver.guard
         self._sends_gains = bool(policy or (guard and guard.own_gains))
@@ -69,8 +70,8 @@ class PolicyNode(PeriodicNode):
         prefix = "shadow/" if settings.shadow else ""
         self._outputs = CommandPublisher(self, self.robot, settings.command_joints, prefix)
         self._complaint: tuple[int, Complaint] | None = None  # the estimator's last, and its stamp
-        self.create_service(Trigger, "~/enable", self._enable)
-        self.create_service(Trigger, "~/stop", self._stop)
+        offer(self, "~/enable", self._enable)
+        offer(self, "~/stop", self._stop)
         self.create_subscription(DiagnosticArray, COMPLAINTS, self._complaint_received, 1)
         offer_driving(self, self._driver)
         if settings.relay:
@@ -233,12 +234,10 @@ class PolicyNode(PeriodicNode):
         self._outputs.flush()
         self.health.report_last(f"stopped: {self._controller.cause}")
 
-    def _enable(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _enable(self) -> tuple[bool, str]:
         refusal = None if self._controller.running else self._refusal() or self._controller.enable()
-        response.success, response.message = not refusal, refusal or self._controller.mode.value
-        return response
+        return not refusal, refusal or self._controller.mode.value
 
-    def _stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _stop(self) -> tuple[bool, str]:
         self._publish(self._controller.stop())
-        response.success, response.message = True, self._controller.cause
-        return response
+        return True, self._controller.cause

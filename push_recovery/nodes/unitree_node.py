@@ -88,7 +88,9 @@ class UnitreeNode(Node):
         model = Model(settings.model)
         model.robot = with_imu(model.robot, settings)
         driving = driving_options(settings)
-        control = ControlLoop(model, False, settings.ramp_speed, settings.torque_scale, **driving)
+        control = ControlLoop(
+            model, False, settings.ramp_speed, settings.torque_scale, settings.shadow, **driving
+        )
         variant = None if settings.mode_machine < 0 else settings.mode_machine
         self._loop = UnitreeLoop(model, control, self._objection, variant, self._loopback)
         self._controller, self._weight = control.controller, model.robot.weight

@@ -9,6 +9,7 @@ import numpy as np
 from push_recovery.control.checks import BadInputError
 from push_recovery.control.controller import Mode
 from push_recovery.control.loop import ControlLoop
+from push_recovery.control.watchdog import BRIDGE_SILENCE, SILENT_PERIODS
 from push_recovery.policy.model_file import Model
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.readings import SensorReading
@@ -18,10 +19,8 @@ from push_recovery.unitree.receiver import Receiver, from_makers_simulator
 from push_recovery.unitree.remote import Remote
 from push_recovery.unitree.variants import variant_fault
 
-SILENT_PERIODS = 2.5  # without a state, before that counts as a gap
 GAIN_RAMP = 0.5  # s, from no stiffness to all of it
 GAIN_RAMP_STANDING = 0.1  # a robot on its feet would sink
-SIMULATOR_SILENCE = 1.0  # s. When our simulator stalls, so does its robot, and nothing is late.
 
 
 class UnitreeLoop:
@@ -113,7 +112,7 @@ class UnitreeLoop:
 
     def watch(self, now: float) -> None:
         """Run a control period without states, if they have stopped and one is due."""
-        age = now - self._heard_at - (SIMULATOR_SILENCE if self.on_bridge else 0.0)
+        age = now - self._heard_at - (BRIDGE_SILENCE if self.on_bridge else 0.0)
         if age <= SILENT_PERIODS * self._period or now - self._skipped_at < 0.99 * self._period:
             return
         self._skipped_at, self._problem = now, self._problem or "lowstate has stopped"
@@ -198,7 +197,7 @@ class UnitreeLoop:
                 self._feedforward,
             )
             motors["dq"][used] = speeds
-            motors["tau"][used] = self._stiffness * controller._scale * torques
+            motors["tau"][used] = self._stiffness * controller.torque_scale * torques
         self.command = LOW_CMD.encode(message)
 
     def _low_cmd(self, command: JointCommand) -> Message:
