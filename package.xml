@@ -19,6 +19,9 @@
   <exec_depend>visualization_msgs</exec_depend>
   <!-- Released up to Jazzy only. -->
   <exec_depend condition="$ROS_DISTRO == jazzy">gazebo_msgs</exec_depend>
+  <!-- For unitree_node, which builds Unitree's messages where they are not installed. -->
+  <exec_depend>ament_cmake</exec_depend>
+  <exec_depend>rosidl_default_generators</exec_depend>
   <exec_depend>gz_sim_vendor</exec_depend>
   <exec_depend>gz_transport_vendor</exec_depend>
   <exec_depend>launch</exec_depend>

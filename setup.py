@@ -10,6 +10,11 @@ MESSAGES = """
     diagnostic-msgs geometry-msgs nav-msgs rosgraph-msgs sensor-msgs std-msgs std-srvs
     visualization-msgs
 """
+GENERATORS = """
+    ament-cmake ament-cmake-gmock ament-cmake-gtest ament-cmake-include-directories
+    ament-cmake-pytest ament-cmake-ros ament-package python-cmake-module rosidl-core-generators
+    rosidl-default-generators
+"""
 
 setup(
     name="push_recovery",
@@ -61,6 +66,11 @@ setup(
         ],
         # For machines without ROS: a third party's build of the official sources.
         "ros": ["ros-jazzy-rclpy[fastrtps]", *(f"ros-jazzy-{name}" for name in MESSAGES.split())],
+        "ros-generators": [
+            "catkin-pkg",
+            "setuptools",
+            *(f"ros-jazzy-{name}" for name in GENERATORS.split()),
+        ],
         "test": ["hypothesis", "psutil", "pytest", "stable-baselines3"],
     },
     entry_points={

@@ -121,9 +121,9 @@ def test_the_remote_enables_on_a_press_and_damping_always_wins():
     assert bench.run(0.1, Button.START | Button.R1) == "waiting"
     for start, stop in zip(remote.ENABLE, remote.STOP, strict=True):
         bench.run(0.1)
-        assert bench.run(0.1, start | stop) in ("waiting", "stopped")
+        assert bench.run(0.1, start | stop) == "stopped"
         assert "damping button" in bench.loop.enable()
-        assert bench.run(0.1, start) in ("waiting", "stopped")  # letting go of `stop` is no press
+        assert bench.run(0.1, start) == "stopped"  # letting go of `stop` is no press
         bench.run(0.1)
         assert bench.run(0.1, start) in ("ramping", "holding")
         bench.steps = STATE_STEPS

@@ -20,6 +20,15 @@ VELOCITY, RELAYED = "cmd_vel", f"relay/{TARGETS}"
 class DrivingParameters:
     """The parameters of any node that drives."""
 
+    autostart: Annotated[
+        bool, Field(description="Enable itself, once, as soon as `enable` would be accepted")
+    ] = False
+    shadow: Annotated[bool, Field(description="Command nothing: publish under shadow/ instead")] = (
+        False
+    )
+    ramp_speed: Annotated[
+        float, Field(ge=0.01, le=5, description="The fastest a joint ramps to its pose, in rad/s")
+    ] = 0.5
     guard: Annotated[
         str, Field(description="A model that stands by, and takes over when a fall is coming")
     ] = ""

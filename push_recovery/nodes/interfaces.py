@@ -84,11 +84,12 @@ def _build(root: Path, package: str) -> None:
     }
     configure = ["-S", source, "-B", work, *(f"-D{key}={value}" for key, value in options.items())]
     install = ["--build", work, "--target", "install", "--parallel", os.cpu_count() or 1]
+    environment = {"AMENT_PREFIX_PATH": sys.prefix} | os.environ  # the ROS wheels set none
     with log.open("w") as output:
         for arguments in (configure, install):
             command = ["cmake", *map(str, arguments)]
             try:
-                subprocess.run(command, stdout=output, stderr=output, check=True)
+                subprocess.run(command, stdout=output, stderr=output, env=environment, check=True)
             except (OSError, subprocess.CalledProcessError):
                 raise UserError(
                     f"could not build the messages {package}: see {log}. That takes cmake, g++ and "

@@ -31,15 +31,6 @@ from push_recovery.robot.targets import read_targets, with_gains
 class Parameters(DrivingParameters, InputParameters):
     """The policy node's parameters."""
 
-    autostart: Annotated[
-        bool, Field(description="Enable itself, once, as soon as `enable` would be accepted")
-    ] = False
-    shadow: Annotated[
-        bool, Field(description="Command nothing: publish to shadow/joint_targets instead")
-    ] = False
-    ramp_speed: Annotated[
-        float, Field(ge=0.01, le=5, description="The fastest a joint ramps to its pose, in rad/s")
-    ] = 0.5
     command_joints: Annotated[
         tuple[str, ...],
         Field(description="Also publish these joints, in this order, as an array on `commands`"),

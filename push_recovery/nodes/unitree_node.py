@@ -50,15 +50,6 @@ class Parameters(DrivingParameters, ImuParameters):
     network_interface: Annotated[
         str, Field(description="The one that leads to the robot. Nothing else leaves loopback")
     ] = network.LOOPBACK
-    shadow: Annotated[bool, Field(description="Command nothing: publish under shadow/ instead")] = (
-        False
-    )
-    autostart: Annotated[
-        bool, Field(description="Enable itself, once, as soon as `enable` would be accepted")
-    ] = False
-    ramp_speed: Annotated[
-        float, Field(ge=0.01, le=5, description="The fastest a joint ramps to its pose, in rad/s")
-    ] = 0.5
     torque_scale: Annotated[
         float, Field(ge=0.01, le=1, description="The share of the policy's gains to command")
     ] = 1.0
@@ -180,10 +171,7 @@ class UnitreeNode(Node):
 
     def _report(self) -> None:
         loop, controller = self._loop, self._controller
-        guard, warning = (
-            controller.driver.guard,
-            loop.warning or (self._output and self._output.warning),
-        )
+        warning = loop.warning or (self._output and self._output.warning)
         text = f"{controller.mode.value}: {controller.cause}"
         if controller.mode is Mode.WAITING:
             text = self._waiting_for()
@@ -193,7 +181,7 @@ class UnitreeNode(Node):
         elif warning and warning not in text:
             text += f". Note that {warning}"
         counts = {"gaps": controller.watchdog.gaps, "rejected": loop.rejected}
-        if guard:
+        if guard := controller.driver.guard:
             counts["takeovers"] = guard.takeovers
         self._health.report(level, text, **counts)
 

@@ -158,7 +158,7 @@ class UnitreeLoop:
 
     def _obey_remote(self, state: Message) -> None:
         self._remote.update(state)
-        if self._remote.stop and self.control.controller.running:
+        if self._remote.stop and self.control.controller.mode is not Mode.STOPPED:
             self.stop("stopped by the remote")
         elif self._remote.enable:
             self._press_refused = self.enable()
@@ -191,11 +191,8 @@ class UnitreeLoop:
             return
         message = self._low_cmd(dataclasses.replace(command, kp=self._stiffness * command.kp))
         if controller.mode is Mode.ACTIVE and controller.driver.relaying:
-            motors, used, (speeds, torques) = (
-                message["motor_cmd"],
-                self._motors.used,
-                self._feedforward,
-            )
+            motors, used = message["motor_cmd"], self._motors.used
+            speeds, torques = self._feedforward
             motors["dq"][used] = speeds
             motors["tau"][used] = self._stiffness * controller.torque_scale * torques
         self.command = LOW_CMD.encode(message)
