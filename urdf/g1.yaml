@@ -60,35 +60,35 @@ unitree:
 
 # The policy's joints. Angles are in rad, kp in N·m/rad and kd in N·m·s/rad.
 drives:
-  left_hip_pitch_joint:    {stance: -0.39, kp: 200, kd: 5.4, action_scale: 0.45}
-  left_hip_roll_joint:     {stance: 0, kp: 180, kd: 6.3, action_scale: 0.25}
-  left_hip_yaw_joint:      {stance: 0, kp: 98, kd: 4.2, action_scale: 0.3}
-  left_knee_joint:         {stance: 0.756, kp: 200, kd: 6.3, action_scale: 0.45}
-  left_ankle_pitch_joint:  {stance: -0.366, kp: 98, kd: 2.5, action_scale: 0.3}
-  left_ankle_roll_joint:   {stance: 0, kp: 17, kd: 0.34, action_scale: 0.17}
-  right_hip_pitch_joint:   {stance: -0.39, kp: 200, kd: 5.4, action_scale: 0.45}
-  right_hip_roll_joint:    {stance: 0, kp: 180, kd: 6.3, action_scale: 0.25}
-  right_hip_yaw_joint:     {stance: 0, kp: 98, kd: 4.2, action_scale: 0.3}
-  right_knee_joint:        {stance: 0.756, kp: 200, kd: 6.3, action_scale: 0.45}
-  right_ankle_pitch_joint: {stance: -0.366, kp: 98, kd: 2.5, action_scale: 0.3}
-  right_ankle_roll_joint:  {stance: 0, kp: 17, kd: 0.34, action_scale: 0.17}
-  waist_yaw_joint:         {stance: 0, kp: 98, kd: 5.1, action_scale: 0.25}
-  waist_roll_joint:        {stance: 0, kp: 140, kd: 2.7, action_scale: 0.12}
-  waist_pitch_joint:       {stance: 0, kp: 140, kd: 2.7, action_scale: 0.2}
+  left_hip_pitch_joint:    {stance: -0.39, kp: 100, kd: 4, action_scale: 0.55}
+  left_hip_roll_joint:     {stance: 0, kp: 100, kd: 4, action_scale: 0.3}
+  left_hip_yaw_joint:      {stance: 0, kp: 80, kd: 3, action_scale: 0.3}
+  left_knee_joint:         {stance: 0.756, kp: 150, kd: 5, action_scale: 0.5}
+  left_ankle_pitch_joint:  {stance: -0.366, kp: 40, kd: 2, action_scale: 0.45}
+  left_ankle_roll_joint:   {stance: 0, kp: 40, kd: 2, action_scale: 0.15}
+  right_hip_pitch_joint:   {stance: -0.39, kp: 100, kd: 4, action_scale: 0.55}
+  right_hip_roll_joint:    {stance: 0, kp: 100, kd: 4, action_scale: 0.3}
+  right_hip_yaw_joint:     {stance: 0, kp: 80, kd: 3, action_scale: 0.3}
+  right_knee_joint:        {stance: 0.756, kp: 150, kd: 5, action_scale: 0.5}
+  right_ankle_pitch_joint: {stance: -0.366, kp: 40, kd: 2, action_scale: 0.45}
+  right_ankle_roll_joint:  {stance: 0, kp: 40, kd: 2, action_scale: 0.15}
+  waist_yaw_joint:         {stance: 0, kp: 100, kd: 5, action_scale: 0.25}
+  waist_roll_joint:        {stance: 0, kp: 140, kd: 4, action_scale: 0.15}
+  waist_pitch_joint:       {stance: 0, kp: 140, kd: 4, action_scale: 0.2}
 
 # The other joints, with the gains that hold them.
 locked:
-  left_shoulder_pitch_joint:  {angle: 0, kp: 40, kd: 2}
-  left_shoulder_roll_joint:   {angle: 0, kp: 40, kd: 2}
-  left_shoulder_yaw_joint:    {angle: 0, kp: 40, kd: 2}
-  left_elbow_joint:           {angle: 0, kp: 40, kd: 2}
+  left_shoulder_pitch_joint:  {angle: 0.2, kp: 60, kd: 3}
+  left_shoulder_roll_joint:   {angle: 0.25, kp: 60, kd: 3}
+  left_shoulder_yaw_joint:    {angle: 0, kp: 60, kd: 3}
+  left_elbow_joint:           {angle: 0.3, kp: 60, kd: 3}
   left_wrist_roll_joint:      {angle: 0, kp: 20, kd: 1}
   left_wrist_pitch_joint:     {angle: 0, kp: 20, kd: 1}
   left_wrist_yaw_joint:       {angle: 0, kp: 20, kd: 1}
-  right_shoulder_pitch_joint: {angle: 0, kp: 40, kd: 2}
-  right_shoulder_roll_joint:  {angle: 0, kp: 40, kd: 2}
-  right_shoulder_yaw_joint:   {angle: 0, kp: 40, kd: 2}
-  right_elbow_joint:          {angle: 0, kp: 40, kd: 2}
+  right_shoulder_pitch_joint: {angle: 0.2, kp: 60, kd: 3}
+  right_shoulder_roll_joint:  {angle: -0.25, kp: 60, kd: 3}
+  right_shoulder_yaw_joint:   {angle: 0, kp: 60, kd: 3}
+  right_elbow_joint:          {angle: 0.3, kp: 60, kd: 3}
   right_wrist_roll_joint:     {angle: 0, kp: 20, kd: 1}
   right_wrist_pitch_joint:    {angle: 0, kp: 20, kd: 1}
   right_wrist_yaw_joint:      {angle: 0, kp: 20, kd: 1}
