@@ -59,6 +59,7 @@ setup(
             "matplotlib>=3.7",
             "mjbatch",
             "onnx",
+            "scipy",
             "tensorboard",
             "threadpoolctl",
             "torch>=2.5",
