@@ -106,6 +106,16 @@ def test_what_shows_in_motion_stops_it_with_its_cause_before_it_is_on_the_floor(
     assert not lab.plant.fallen
 
 
+@pytest.mark.parametrize("direction", [20, 200, 290])
+def test_a_flipped_waist_is_named_before_a_fall(direction):
+    lab = Lab(load("g1")).balance()
+    lab.spoil = IN_MOTION["waist flipped"][0]()
+    lab.shove(0.9, direction)
+    while lab.mode != "stopped" and not lab.plant.fallen and lab.plant.now < 2500:
+        lab.run(0.02)
+    assert "waist_pitch" in lab.controller.cause
+
+
 def mounted_backwards(lab, joint):
     """The motor's whole convention is reversed: what it reports, and what it is told."""
     lab.spoil = joints_with(joint, position=negated, velocity=negated, effort=negated)

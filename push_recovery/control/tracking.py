@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from push_recovery.control.agreement import Agreement
+from push_recovery.control.agreement import FORGETTING, PROOF_SECONDS, Agreement
 from push_recovery.robot.actuator import JointCommand
 from push_recovery.robot.description import Robot
 from push_recovery.robot.geometry import Array
@@ -26,7 +26,8 @@ class TrackingMonitor:
         self._fast = FAST * np.array([each.max_speed for each in robot.actuators])
         self._agreement = Agreement(len(self._limits), SIGNIFICANT_TORQUE * self._limits, period)
         self._commands: deque[Array] = deque(maxlen=1 + round(LATENCY / period))
-        self._blocked_for = np.zeros_like(self._limits)
+        self._blocked_for, self._flipped_for = np.zeros((2, len(self._limits)))
+        self._angles: Array | None = None
 
     def update(self, joints: JointState, command: JointCommand, hanging: bool) -> str | None:
         """Take the state that followed this command, and return a joint's fault."""
@@ -35,12 +36,14 @@ class TrackingMonitor:
         self._commands.append(np.array([command.position, command.kp, command.kd])[:, places])
         targets, kp, kd = np.array(self._commands).swapaxes(0, 1)
         errors = targets - joints.position
-        expected = kp * errors - kd * joints.velocity
-        expected = np.minimum(np.maximum(expected, -self._limits), self._limits)
+        expected = self._within_limits(kp * errors - kd * joints.velocity)
         telling = (np.abs(joints.velocity) < self._fast) & (effort != 0)  # zero is "not reported"
         found = self._agreement.update(expected, np.where(telling, effort, np.nan))
+        suspect = self._flipped(joints, targets, kp, kd)
         if found and found[1] != "smaller":  # a drive may be stiffer than it was asked to be
-            name = robot.joint_names[found[0]]
+            suspect = found[0]
+        if suspect is not None:
+            name = robot.joint_names[suspect]
             return (
                 f"the effort of {name} does not match its command. Is it flipped, or its motor off?"
             )
@@ -52,3 +55,31 @@ class TrackingMonitor:
                 name = robot.joint_names[self._blocked_for.argmax()]
                 return f"{name} does not reach its target. Is it flipped, or blocked?"
         return None
+
+    def _within_limits(self, torques: Array) -> Array:
+        return np.minimum(np.maximum(torques, -self._limits), self._limits)
+
+    def _flipped(self, joints: JointState, targets: Array, kp: Array, kd: Array) -> int | None:
+        """Return a joint whose effort has long fitted the flipped drive, and not the right one.
+
+        The signs of the efforts agree while a flipped joint leans further than its target, so
+        under a gentle policy they alone would tell too late.
+        """
+        effort, angles, noise = joints.effort, joints.position, SIGNIFICANT_TORQUE * self._limits
+        before, self._angles = angles if self._angles is None else self._angles, angles
+        # An effort may be that of this instant, or the mean over the period.
+        speeds = np.array([joints.velocity, (angles - before) / self._period])[:, None]
+        feedback = kp * np.array([angles, (angles + before) / 2])[:, None] + kd * speeds
+        # A drive that reports all with the wrong sign answers as if its target had that too.
+        fits = self._within_limits(np.array([kp * targets - feedback, -kp * targets - feedback]))
+        misfits = np.maximum(fits.min(axis=(1, 2)) - effort, effort - fits.max(axis=(1, 2)))
+        fitting = misfits < np.maximum(noise, misfits[::-1] / 4)
+        right, flipped = fitting & (misfits[::-1] > 2 * noise + np.abs(effort) / 2)
+        telling = (np.abs(speeds[1, 0]) < self._fast) & (effort != 0)
+        change = np.where(flipped, 1, np.where(right, -1, -FORGETTING))
+        self._flipped_for = np.maximum(self._flipped_for + self._period * change * telling, 0.0)
+        joint = int(self._flipped_for.argmax())
+        if self._flipped_for[joint] < PROOF_SECONDS:
+            return None
+        self._flipped_for[:] = 0.0
+        return joint
