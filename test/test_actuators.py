@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 import shutil
 
 import mujoco
@@ -200,7 +201,8 @@ def edited_g1(folder, gains=None, **replacements):
         for part, (kp, kd) in (gains or {}).items():
             if part in line and "stance" in line:
                 line = f"{line[: line.index('kp')]}kp: {kp}, kd: {kd}, action_scale: 0.25}}"
-        lines.append(line)
+        # With the arms at zero, the softest waist does not sway into its range stop.
+        lines.append(re.sub(r"angle: [-.\d]+", "angle: 0", line))
     text = "\n".join(lines)
     for old, new in replacements.values():
         text = text.replace(old, new)

@@ -175,7 +175,7 @@ def test_a_hung_worker_is_an_error(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--scenario", "icy"], "Valid scenarios: nominal, hardware, slippery"),
+        (["--scenario", "icy"], "Valid scenarios: nominal, hardware, unitree, slippery"),
         (["--impulse", "-40"], "must be from 0"),
         (["--impulse", "nan"], "must be from 0"),
         (["--impulse", "inf"], "must be from 0"),

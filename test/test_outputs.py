@@ -120,8 +120,8 @@ def test_tensorboard_reads_the_metrics(tmp_path):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     with LiveProgress(tmp_path) as progress:
-        progress.show({"samples": 7, "weakest_level": 2.5, "fall_share": 0}, 0.5)
-    (event,) = EventAccumulator(str(tmp_path)).Reload().Scalars("weakest_level")
+        progress.show({"samples": 7, "mean_level": 2.5, "reward": 0}, 0.5)
+    (event,) = EventAccumulator(str(tmp_path)).Reload().Scalars("mean_level")
     assert (event.step, event.value) == (7, 2.5)
 
 

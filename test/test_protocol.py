@@ -282,7 +282,7 @@ def test_a_scenario_that_cannot_be_meant_is_refused(text, words):
 
 def test_hardware_welds_no_joint():
     model = Model("g1")
-    recording = recorded(model, "hardware", impulse=60.0)
+    recording = recorded(model, "hardware", impulse=140.0)  # enough to beat the wrists' friction
     angles = np.array([each.state.joints.position for each in recording.snapshots])
     assert recording.trial.outcome == "recovered"
     assert angles.shape[1] == 29
