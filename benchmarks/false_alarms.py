@@ -26,13 +26,18 @@ def main(name: str = "g1", rungs: str = "8", minutes: str = "60") -> None:
         rating.rung(model.robot.mass, int(rungs)),
     )
     endings: Counter[str] = Counter()
+    impulse = direction = 0.0
     for _ in range(pushes):
         for period in range(SECONDS_BETWEEN * model.info.state_rate):
             if period == model.info.state_rate:
-                loop.push(rng.uniform(0, hardest), rng.uniform(0, 360))
+                impulse, direction = rng.uniform(0, hardest), rng.uniform(0, 360)
+                loop.push(impulse, direction)
             loop.cycle()
             if loop.controller.mode is not Mode.ACTIVE:
                 endings[loop.controller.cause] += 1
+                height = loop.plant.state.com_position[2] / model.robot.com_height
+                push = f"{impulse:.0f} N·s towards {direction:.0f}°"
+                print(f"after {push}, with the CoM at {height:.0%} of its height", flush=True)
                 loop.reset(Start.upright(loop.plant.world, loop.plant.robot.stance), rng)
                 break
     print(f"{pushes} pushes of up to {hardest:g} N·s: {dict(endings) or 'active throughout'}")
